@@ -1,0 +1,19 @@
+#include "abi/digest.h"
+
+#include <cinttypes>
+#include <cstdio>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace lanewise {
+
+std::string contentDigest(std::span<const uint8_t> bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  std::string digits(32, '0');
+  std::snprintf(digits.data(), digits.size() + 1, "%016" PRIx64 "%016" PRIx64, hash.high64,
+                hash.low64);
+  return digits;
+}
+
+} // namespace lanewise

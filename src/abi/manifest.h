@@ -1,0 +1,122 @@
+// What a runtime must know in order to launch a kernel. Every binary carries one manifest.
+#pragma once
+
+#include "abi/float_mode.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanewise {
+
+using GroupSize = std::array<uint32_t, 3>;
+
+/// Numbered as in SPIR.
+enum class AddressSpace : uint8_t { Private, Global, Constant, Local, Generic };
+
+enum class ArgumentKind : uint8_t { Value, Struct, Pointer, LocalPointer, Image, Sampler };
+enum class ImageShape : uint8_t { None, Line, LineBuffer, LineArray, Plane, PlaneArray, Volume };
+enum class AccessQualifier : uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
+
+struct Argument {
+  std::string name;
+  std::string typeName;
+  ArgumentKind kind = ArgumentKind::Value;
+  AddressSpace addressSpace = AddressSpace::Private;
+  ImageShape imageShape = ImageShape::None;
+  AccessQualifier access = AccessQualifier::None;
+  bool isConst = false;
+  bool isRestrict = false;
+  bool isVolatile = false;
+  /// The argument's place in the argument block, in bytes.
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  uint32_t alignment = 1;
+  /// Buffers, read images and written images are each numbered from zero.
+  std::optional<uint32_t> resourceId;
+  bool isRead = false;
+  bool isWritten = false;
+};
+
+/// The values from which every work-item function is computed.
+enum class ImplicitValue : uint8_t {
+  LocalId,
+  GroupId,
+  GlobalId,
+  LocalSize,
+  EnqueuedLocalSize,
+  GlobalSize,
+  GlobalOffset,
+  GroupCount,
+  StageInOrigin,
+  StageInSize,
+  // The rest have no dimension.
+  WorkDimensions,
+  SubGroupWidth,
+  SyncBuffer,
+  PrintfBuffer,
+  ProgramVariables,
+};
+
+struct ImplicitArgument {
+  ImplicitValue value = ImplicitValue::LocalId;
+  /// Where a launcher writes it in the argument block; empty if the hardware supplies it.
+  std::optional<uint32_t> offset;
+  std::string registerName;
+};
+
+struct KernelAttributes {
+  std::optional<GroupSize> requiredGroupSize;
+  std::optional<GroupSize> groupSizeHint;
+  std::string vectorTypeHint;
+};
+
+struct KernelManifest {
+  std::string name;
+  uint32_t id = 0;
+  /// False for the record of a function that only kernels call.
+  bool isKernel = true;
+  KernelAttributes attributes;
+  FloatMode floatMode;
+  std::vector<Argument> arguments;
+  std::vector<ImplicitArgument> implicitArguments;
+  uint32_t argumentBlockBytes = 0;
+  uint64_t localBytes = 0;
+  uint64_t privateBytes = 0;
+  uint64_t constantBytes = 0;
+  /// The global size must be a multiple of the local size.
+  bool requiresUniformGroups = true;
+  /// False if results cannot depend on how the range is cut into groups: no barrier, collective,
+  /// sub-group or local memory, and no query of a local id, group id, local size or group count.
+  bool observesGroups = true;
+  bool usesSubGroups = false;
+  bool usesGridBarrier = false;
+  /// Some access goes through a pointer that cannot be traced to an argument or a variable.
+  bool usesDefaultResource = false;
+  bool writesMemory = false;
+  bool writesImages = false;
+};
+
+struct PrintfFormat {
+  uint32_t id = 0;
+  std::string text;
+  /// Bytes that each operand takes in a record. A `%s` operand is the 4-byte id of another entry.
+  std::vector<uint32_t> argumentSizes;
+};
+
+struct ProgramManifest {
+  std::string target;
+  std::vector<KernelManifest> kernels;
+  std::vector<PrintfFormat> printfFormats;
+  /// Size of the block that holds the program-scope variables; zero if there are none.
+  uint64_t variableBytes = 0;
+  uint64_t variableAlignment = 1;
+};
+
+/// A kernel of this name, without arguments and hidden from the application, is in each program
+/// that has program-scope variables. One work-item of it fills their zeroed block.
+inline constexpr const char *kVariableInitialiser = "lanewise.initialise_variables";
+
+} // namespace lanewise

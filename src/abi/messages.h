@@ -1,0 +1,105 @@
+// What the driver and the command line ask of the compiler process, and its answers.
+#pragma once
+
+#include "abi/manifest.h"
+#include "abi/variant.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace lanewise {
+
+using Bytes = std::vector<uint8_t>;
+
+enum class Language : uint8_t { OpenClC, SpirV, LlvmIr };
+
+struct Header {
+  std::string name;
+  Bytes text;
+};
+
+struct SpecialisationConstant {
+  uint32_t id = 0;
+  Bytes value;
+};
+
+struct SourceUnit {
+  Language language = Language::OpenClC;
+  /// The file name that diagnostics show.
+  std::string name;
+  Bytes content;
+  std::string options;
+  /// Relative include paths start here.
+  std::string workingDirectory;
+  std::vector<Header> headers;
+  std::vector<SpecialisationConstant> constants;
+};
+
+enum class BinaryKind : uint8_t { Object, Library, Executable };
+
+/// A program before code generation: LLVM bitcode for spir64, without the built-in library.
+struct ProgramImage {
+  BinaryKind kind = BinaryKind::Object;
+  Bytes bitcode;
+  /// Filled in for an executable.
+  ProgramManifest manifest;
+};
+
+/// Serves clCompileProgram (Object) and clBuildProgram (Executable).
+struct CompileRequest {
+  SourceUnit unit;
+  BinaryKind output = BinaryKind::Executable;
+};
+
+/// Makes a library if the options hold -create-library, and else an executable.
+struct LinkRequest {
+  std::vector<Bytes> bitcodes;
+  std::string options;
+};
+
+struct VariantRequest {
+  Bytes bitcode;
+  KernelManifest kernel;
+  /// An LLVM CPU name, or empty for this machine's.
+  std::string cpu;
+  VariantKey key;
+  /// If not empty, the IR after each step and the assembly are written here.
+  std::string dumpDirectory;
+};
+
+using Request = std::variant<CompileRequest, LinkRequest, VariantRequest>;
+
+/// A file that a build read, or looked for in vain.
+struct Dependency {
+  std::string path;
+  /// contentDigest() of the file, or empty if it did not exist.
+  std::string digest;
+};
+
+enum class Outcome : uint8_t { Success, InvalidOptions, Failure };
+
+struct Reply {
+  Outcome outcome = Outcome::Failure;
+  std::string log;
+  ProgramImage program;
+  std::vector<Dependency> dependencies;
+  /// The source used __TIME__ or the like, so the reply must not be cached.
+  bool isVolatile = false;
+  /// For a variant, a shared object that exports kEntrySymbol.
+  Bytes code;
+  VariantInfo variant;
+};
+
+// The compiler process reads requests from descriptor 0, a socket, and writes each reply to it. A
+// message is its length in 8 little-endian bytes, then its encoding. The process ends at end of
+// file.
+Bytes encode(const Request &request);
+Bytes encode(const Reply &reply);
+std::optional<Request> decodeRequest(const Bytes &bytes);
+std::optional<Reply> decodeReply(const Bytes &bytes);
+
+} // namespace lanewise

@@ -1,0 +1,63 @@
+// A variant is one kernel compiled for the CPU under the facts that a launch has shown to hold.
+#pragma once
+
+#include "abi/manifest.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanewise {
+
+/// A known integer or sampler argument, or the format of an image argument.
+struct KnownArgument {
+  uint32_t index = 0;
+  uint64_t bits = 0;
+  bool operator==(const KnownArgument &) const = default;
+};
+
+enum class Effort : uint8_t {
+  /// Vector code that is quick to compile.
+  Quick,
+  /// Adds unrolling, register tiling and unmasked paths, for kernels whose run time pays for them.
+  Tuned,
+};
+
+/// Memory objects below this size let offsets within them be computed in 32 bits.
+inline constexpr uint64_t kSmallBufferBytes = 1 << 30;
+/// For a kernel that does not observe groups, the runtime picks local sizes freely, of any volume.
+/// In dimension 0 it picks a multiple of this, or the whole global size.
+inline constexpr uint32_t kFusedRowMultiple = 128;
+
+/// The default of each field assumes nothing. All variants of a kernel give identical bits.
+struct VariantKey {
+  /// Work-items on one vector: 1, 2, 4, 8 or 16. Also the size of a full sub-group.
+  uint32_t lanes = 1;
+  Effort effort = Effort::Quick;
+  /// The size of every group, so set only for uniform groups. Unset if groups are not observed.
+  std::optional<GroupSize> localSize;
+  std::optional<GroupSize> globalSize;
+  bool zeroOffset = false;
+  /// Offset plus global size is at most 2^30 in each dimension.
+  bool smallIds = false;
+  /// All memory that the kernel can reach lies in objects smaller than kSmallBufferBytes.
+  bool smallBuffers = false;
+  /// No buffer or image argument that is written overlaps another argument.
+  bool disjointBuffers = false;
+  std::vector<KnownArgument> knownArguments;
+  /// Which of VariantInfo::planCount ways to lay work-items on lanes; 0 is the cost model's choice.
+  uint32_t plan = 0;
+  bool operator==(const VariantKey &) const = default;
+};
+
+struct VariantInfo {
+  /// Local variables, private arrays and values kept across barriers, for one thread.
+  uint64_t scratchBytes = 0;
+  /// How many plans are worth timing for this key.
+  uint32_t planCount = 1;
+  /// Arguments whose values set a trip count, stride or divisor, and so are worth making known.
+  std::vector<uint32_t> decisiveArguments;
+};
+
+} // namespace lanewise

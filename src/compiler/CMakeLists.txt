@@ -1,0 +1,17 @@
+lanewise_sources(sources)
+list(FILTER sources EXCLUDE REGEX "/compiler/tools/")
+
+add_library(lanewise_compiler STATIC ${sources})
+target_include_directories(lanewise_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
+# Compile time is spent inside LLVM, so -O1 costs users nothing and builds much faster.
+target_compile_options(lanewise_compiler PUBLIC -O1)
+target_link_libraries(lanewise_compiler PUBLIC lanewise_abi LLVM)
+lanewise_precompile(lanewise_compiler
+  <llvm/ADT/PostOrderIterator.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringSwitch.h>
+  <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/Analysis/VectorUtils.h>
+  <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h>
+  <llvm/IR/Module.h> <llvm/IR/PassManager.h> <llvm/IR/PatternMatch.h> <llvm/Passes/PassBuilder.h>
+  <llvm/Support/Error.h> <llvm/Support/FormatVariadic.h> <llvm/Support/KnownBits.h>
+  <llvm/Target/TargetMachine.h> <llvm/Transforms/Utils/BasicBlockUtils.h>
+  <llvm/Transforms/Utils/Cloning.h> <llvm/Transforms/Utils/Local.h>
+  <array> <filesystem> <map> <optional> <set> <span> <string> <variant> <vector>)
