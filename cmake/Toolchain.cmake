@@ -38,6 +38,7 @@ endfunction()
 
 # Precompiles system HEADERS for TARGET. A precompiled header holds its own path, so ccache is given
 # a checksum to hash instead, and checkouts in different folders share their objects.
+set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
 function(lanewise_precompile TARGET)
   target_precompile_headers(${TARGET} PRIVATE ${ARGN})
   target_compile_options(${TARGET} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
