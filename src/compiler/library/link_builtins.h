@@ -1,0 +1,30 @@
+// The OpenCL C built-in library, as the compiler's pipelines see it.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+namespace lanewise {
+
+struct BuiltinOptions {
+  /// The program allows the larger errors of -cl-unsafe-math-optimizations, which
+  /// -cl-fast-relaxed-math implies.
+  bool relaxedMath = false;
+  /// The x86 features of the CPU, as LLVM lists them ("+avx2,+fma,..."); empty for other targets.
+  /// They choose among instructions, such as estimates, that only some CPUs have.
+  llvm::StringRef x86Features;
+};
+
+/// Defines, with internal linkage, each built-in function that a spir64 module declares. A function
+/// that the module defines itself keeps its body. Images, samplers and events become pointers
+/// throughout the module; a sampler is its CLK_ bits cast to a pointer. Functions may be replaced
+/// by others of the same name, so look kernels up again afterwards.
+///
+/// Work-item functions, barriers, work-group functions, core sub-group functions and printf stay
+/// declarations under their OpenCL names, and the library may add calls of them.
+llvm::Error linkBuiltins(llvm::Module &module, const BuiltinOptions &options = {});
+
+/// Whether linkBuiltins would define this declaration.
+bool isBuiltin(const llvm::Function &declaration);
+
+} // namespace lanewise
