@@ -99,6 +99,8 @@ struct Reply {
 // file.
 Bytes encode(const Request &request);
 Bytes encode(const Reply &reply);
+/// For cache keys.
+Bytes encode(const VariantKey &key);
 std::optional<Request> decodeRequest(const Bytes &bytes);
 std::optional<Reply> decodeReply(const Bytes &bytes);
 

@@ -15,3 +15,7 @@ lanewise_precompile(lanewise_compiler
   <llvm/Target/TargetMachine.h> <llvm/Transforms/Utils/BasicBlockUtils.h>
   <llvm/Transforms/Utils/Cloning.h> <llvm/Transforms/Utils/Local.h>
   <array> <filesystem> <map> <optional> <set> <span> <string> <variant> <vector>)
+
+file(GLOB registered_passes CONFIGURE_DEPENDS tools/passes/*.cpp)
+add_executable(lanewise-opt tools/opt_main.cpp ${registered_passes})
+target_link_libraries(lanewise-opt PRIVATE lanewise_compiler)

@@ -15,6 +15,8 @@ struct ImplicitQuery {
   unsigned dimension = 0;
 };
 
+inline bool hasDimension(ImplicitValue value) { return value < ImplicitValue::WorkDimensions; }
+
 /// The call yields a size_t for a value with a dimension, an i32 for WorkDimensions and
 /// SubGroupWidth, and otherwise a pointer to global memory. It is pure and may be speculated.
 llvm::CallInst *emitImplicitQuery(llvm::IRBuilderBase &builder, ImplicitQuery query);

@@ -1,0 +1,202 @@
+// The name under which each field and enumerator is saved. Saved programs hold these names, so add
+// to them but never change one. A field that a document lacks keeps its default.
+#pragma once
+
+#include "abi/messages.h"
+
+#include <array>
+
+namespace lanewise::schema {
+
+// Enumerators, in order of value.
+
+constexpr auto names(Rounding) { return std::array{"nearest", "up", "down", "zero"}; }
+constexpr auto names(Denormals) {
+  return std::array{"flush", "flush_results", "flush_operands", "keep"};
+}
+constexpr auto names(AddressSpace) {
+  return std::array{"private", "global", "constant", "local", "generic"};
+}
+constexpr auto names(ArgumentKind) {
+  return std::array{"value", "struct", "pointer", "local_pointer", "image", "sampler"};
+}
+constexpr auto names(ImageShape) {
+  return std::array{"none", "1d", "1d_buffer", "1d_array", "2d", "2d_array", "3d"};
+}
+constexpr auto names(AccessQualifier) {
+  return std::array{"none", "read_only", "write_only", "read_write"};
+}
+constexpr auto names(ImplicitValue) {
+  return std::array{
+      "local_id",        "group_id",        "global_id",   "local_size",      "enqueued_local_size",
+      "global_size",     "global_offset",   "group_count", "stage_in_origin", "stage_in_size",
+      "work_dimensions", "sub_group_width", "sync_buffer", "printf_buffer",   "program_variables"};
+}
+constexpr auto names(Effort) { return std::array{"quick", "tuned"}; }
+constexpr auto names(Language) { return std::array{"opencl_c", "spirv", "llvm_ir"}; }
+constexpr auto names(BinaryKind) { return std::array{"object", "library", "executable"}; }
+constexpr auto names(Outcome) { return std::array{"success", "invalid_options", "failure"}; }
+
+// The manifest.
+
+void fields(auto &visit, PrecisionMode &mode) {
+  visit("rounding", mode.rounding);
+  visit("denormals", mode.denormals);
+}
+
+void fields(auto &visit, FloatMode &mode) {
+  visit("f32", mode.f32);
+  visit("f64", mode.f64);
+}
+
+void fields(auto &visit, Argument &argument) {
+  visit("name", argument.name);
+  visit("type_name", argument.typeName);
+  visit("kind", argument.kind);
+  visit("address_space", argument.addressSpace);
+  visit("image_shape", argument.imageShape);
+  visit("access", argument.access);
+  visit("is_const", argument.isConst);
+  visit("is_restrict", argument.isRestrict);
+  visit("is_volatile", argument.isVolatile);
+  visit("offset", argument.offset);
+  visit("size", argument.size);
+  visit("alignment", argument.alignment);
+  visit("resource_id", argument.resourceId);
+  visit("is_read", argument.isRead);
+  visit("is_written", argument.isWritten);
+}
+
+void fields(auto &visit, ImplicitArgument &argument) {
+  visit("value", argument.value);
+  visit("offset", argument.offset);
+  visit("register", argument.registerName);
+}
+
+void fields(auto &visit, KernelAttributes &attributes) {
+  visit("reqd_work_group_size", attributes.requiredGroupSize);
+  visit("work_group_size_hint", attributes.groupSizeHint);
+  visit("vec_type_hint", attributes.vectorTypeHint);
+}
+
+void fields(auto &visit, KernelManifest &kernel) {
+  visit("name", kernel.name);
+  visit("id", kernel.id);
+  visit("is_kernel", kernel.isKernel);
+  visit("attributes", kernel.attributes);
+  visit("float_mode", kernel.floatMode);
+  visit("arguments", kernel.arguments);
+  visit("implicit_arguments", kernel.implicitArguments);
+  visit("argument_block_bytes", kernel.argumentBlockBytes);
+  visit("local_bytes", kernel.localBytes);
+  visit("private_bytes", kernel.privateBytes);
+  visit("constant_bytes", kernel.constantBytes);
+  visit("requires_uniform_groups", kernel.requiresUniformGroups);
+  visit("observes_groups", kernel.observesGroups);
+  visit("uses_sub_groups", kernel.usesSubGroups);
+  visit("uses_grid_barrier", kernel.usesGridBarrier);
+  visit("uses_default_resource", kernel.usesDefaultResource);
+  visit("writes_memory", kernel.writesMemory);
+  visit("writes_images", kernel.writesImages);
+}
+
+void fields(auto &visit, PrintfFormat &format) {
+  visit("id", format.id);
+  visit("text", format.text);
+  visit("argument_sizes", format.argumentSizes);
+}
+
+void fields(auto &visit, ProgramManifest &manifest) {
+  visit("target", manifest.target);
+  visit("kernels", manifest.kernels);
+  visit("printf_formats", manifest.printfFormats);
+  visit("variable_bytes", manifest.variableBytes);
+  visit("variable_alignment", manifest.variableAlignment);
+}
+
+void fields(auto &visit, ProgramImage &program) {
+  visit("kind", program.kind);
+  visit("bitcode", program.bitcode);
+  visit("manifest", program.manifest);
+}
+
+// Messages.
+
+void fields(auto &visit, KnownArgument &argument) {
+  visit("index", argument.index);
+  visit("bits", argument.bits);
+}
+
+void fields(auto &visit, VariantKey &key) {
+  visit("lanes", key.lanes);
+  visit("effort", key.effort);
+  visit("local_size", key.localSize);
+  visit("global_size", key.globalSize);
+  visit("zero_offset", key.zeroOffset);
+  visit("small_ids", key.smallIds);
+  visit("small_buffers", key.smallBuffers);
+  visit("disjoint_buffers", key.disjointBuffers);
+  visit("known_arguments", key.knownArguments);
+  visit("plan", key.plan);
+}
+
+void fields(auto &visit, VariantInfo &info) {
+  visit("scratch_bytes", info.scratchBytes);
+  visit("plan_count", info.planCount);
+  visit("decisive_arguments", info.decisiveArguments);
+}
+
+void fields(auto &visit, Header &header) {
+  visit("name", header.name);
+  visit("text", header.text);
+}
+
+void fields(auto &visit, SpecialisationConstant &constant) {
+  visit("id", constant.id);
+  visit("value", constant.value);
+}
+
+void fields(auto &visit, SourceUnit &unit) {
+  visit("language", unit.language);
+  visit("name", unit.name);
+  visit("content", unit.content);
+  visit("options", unit.options);
+  visit("working_directory", unit.workingDirectory);
+  visit("headers", unit.headers);
+  visit("constants", unit.constants);
+}
+
+void fields(auto &visit, CompileRequest &request) {
+  visit("unit", request.unit);
+  visit("output", request.output);
+}
+
+void fields(auto &visit, LinkRequest &request) {
+  visit("bitcodes", request.bitcodes);
+  visit("options", request.options);
+}
+
+void fields(auto &visit, VariantRequest &request) {
+  visit("bitcode", request.bitcode);
+  visit("kernel", request.kernel);
+  visit("cpu", request.cpu);
+  visit("key", request.key);
+  visit("dump_directory", request.dumpDirectory);
+}
+
+void fields(auto &visit, Dependency &dependency) {
+  visit("path", dependency.path);
+  visit("digest", dependency.digest);
+}
+
+void fields(auto &visit, Reply &reply) {
+  visit("outcome", reply.outcome);
+  visit("log", reply.log);
+  visit("program", reply.program);
+  visit("dependencies", reply.dependencies);
+  visit("is_volatile", reply.isVolatile);
+  visit("code", reply.code);
+  visit("variant", reply.variant);
+}
+
+} // namespace lanewise::schema
