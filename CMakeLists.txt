@@ -3,12 +3,15 @@ project(Lanewise VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Toolchain.cmake)
 
-add_subdirectory(src/abi)
-add_subdirectory(src/builtins)
-add_subdirectory(src/compiler)
-add_subdirectory(src/runtime)
-add_subdirectory(src/icd)
-add_subdirectory(src/cli)
+# Everything that is installed, without the tests and examples.
+add_custom_target(product)
+foreach(part abi builtins compiler runtime icd cli)
+  add_subdirectory(src/${part})
+  get_directory_property(targets DIRECTORY src/${part} BUILDSYSTEM_TARGETS)
+  if(targets)
+    add_dependencies(product ${targets})
+  endif()
+endforeach()
 
 enable_testing()
 add_subdirectory(tests)

@@ -1,0 +1,38 @@
+find_package(GTest REQUIRED)
+# The system's Python, since that is where Debian installs PyOpenCL, numpy and pytest.
+find_program(LANEWISE_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+set(driver ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/liblanewise.so)
+
+# Adds a test that sees no OpenCL driver but ours.
+function(lanewise_test NAME)
+  add_test(NAME ${NAME} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${NAME} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "OCL_ICD_VENDORS=${driver};LANEWISE_BUILD_DIR=${PROJECT_BINARY_DIR}")
+endfunction()
+
+# Builds the sources in FOLDER as one GoogleTest program, FOLDER_tests, which links the libraries
+# that follow and runs on an empty cache.
+function(lanewise_googletest FOLDER)
+  file(GLOB sources CONFIGURE_DEPENDS ${FOLDER}/*.cpp)
+  add_executable(${FOLDER}_tests ${sources} private_cache.cpp)
+  set_target_properties(${FOLDER}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${FOLDER}_tests PRIVATE -O0)
+  target_link_libraries(${FOLDER}_tests PRIVATE GTest::gtest_main ${ARGN})
+  lanewise_precompile(${FOLDER}_tests <gtest/gtest.h>
+    <algorithm> <atomic> <filesystem> <functional> <numeric> <optional> <span> <thread> <variant>)
+  lanewise_test(${FOLDER} ${FOLDER}_tests --gtest_brief=1)
+endfunction()
+
+lanewise_googletest(unit $<LINK_ONLY:lanewise_compiler> $<TARGET_NAME_IF_EXISTS:lanewise_runtime>
+                    lanewise_abi lanewise_fmt)
+target_include_directories(unit_tests SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+lanewise_googletest(api OpenCL)
+
+lanewise_test(lit ${LANEWISE_PYTHON} ${LLVM_TOOLS_BINARY_DIR}/lit -sv tests/lit)
+
+foreach(folder kernels cli)
+  lanewise_test(${folder} ${LANEWISE_PYTHON} -m pytest -q tests/${folder})
+endforeach()
+
+lanewise_test(cases tests/cases/run ${driver})

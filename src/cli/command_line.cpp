@@ -1,0 +1,160 @@
+#include "cli/command.h"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <iostream>
+
+namespace lanewise::cli {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kUsageFailure = 2;
+
+std::vector<uint64_t> parseSizes(const std::string &option, const std::string &text) {
+  std::vector<uint64_t> sizes;
+  for (const std::string &part : CLI::detail::split(text + ",", ',')) {
+    uint64_t size = 0;
+    const auto [end, problem] = std::from_chars(part.data(), part.data() + part.size(), size);
+    if (problem != std::errc() || end != part.data() + part.size() || size == 0 ||
+        sizes.size() == 3)
+      throw CLI::ValidationError(
+          option, "expected one to three positive sizes such as 640,480, but got '" + text + "'");
+    sizes.push_back(size);
+  }
+  return sizes;
+}
+
+void appendBuildOption(std::string &options, const std::string &option) {
+  if (!options.empty())
+    options += ' ';
+  if (option.find_first_of(" \t\"'\\") == std::string::npos) {
+    options += option;
+    return;
+  }
+  std::ostringstream quoted;
+  quoted << std::quoted(option);
+  options += quoted.str();
+}
+
+std::string formatExamples(const std::string &examples) {
+  std::string text = "Examples:";
+  for (const std::string &line : CLI::detail::split(examples, '\n'))
+    text += "\n  " + line;
+  return text;
+}
+
+int report(const std::string &message, int status) {
+  std::cerr << "lanewise: " << message << '\n';
+  return status;
+}
+
+} // namespace
+
+Option Option::required() const { return Option(option_->required()); }
+
+Option Option::choices(const std::vector<std::string> &names) const {
+  return Option(option_->check(CLI::IsMember(names))->type_name(""));
+}
+
+Option Option::valueName(const std::string &name) const { return Option(option_->type_name(name)); }
+
+Option Options::add(const std::string &names, std::string &value, const std::string &help) {
+  return Option(app_.add_option(names, value, help)->type_name(names[0] == '-' ? "TEXT" : ""));
+}
+
+Option Options::add(const std::string &names, uint32_t &value, const std::string &help) {
+  return Option(app_.add_option(names, value, help)->type_name("N"));
+}
+
+Option Options::add(const std::string &names, std::optional<uint32_t> &value,
+                    const std::string &help) {
+  const auto store = [&value](const uint32_t &given) { value = given; };
+  return Option(app_.add_option_function<uint32_t>(names, store, help)->type_name("N"));
+}
+
+Option Options::add(const std::string &names, std::vector<std::string> &values,
+                    const std::string &help) {
+  CLI::Option *option = app_.add_option(names, values, help);
+  return Option(option->get_positional() ? option->type_name("") : option->allow_extra_args(false));
+}
+
+Option Options::addSizes(const std::string &names, std::vector<uint64_t> &sizes,
+                         const std::string &help) {
+  const auto store = [&sizes, names](const std::string &text) { sizes = parseSizes(names, text); };
+  return Option(app_.add_option_function<std::string>(names, store, help)->type_name("N[,N[,N]]"));
+}
+
+void Options::addFlag(const std::string &names, bool &value, const std::string &help) {
+  app_.add_flag(names, value, help);
+}
+
+void Options::addBuildOptions(std::string &options) {
+  // These two are declared, since their value may be a word of its own.
+  const auto forward = [&](const std::string &name, const char *value, const char *help) {
+    const auto store = [&options, name](const std::vector<std::string> &values) {
+      for (const std::string &each : values) {
+        appendBuildOption(options, name);
+        appendBuildOption(options, each);
+      }
+    };
+    app_.add_option_function<std::vector<std::string>>(name, store, help)
+        ->allow_extra_args(false)
+        ->type_name(value);
+  };
+  forward("-D", "NAME[=VALUE]", "Define a macro; -cl-... and other OpenCL build options work too");
+  forward("-I", "FOLDER", "Look for headers here");
+  app_.allow_extras()->final_callback([&options, &app = app_] {
+    for (const std::string &word : app.remaining()) {
+      if (word == "--")
+        continue;
+      if (!word.starts_with('-') || word.starts_with("--"))
+        throw CLI::ExtrasError({word});
+      appendBuildOption(options, word);
+    }
+  });
+}
+
+void Options::addTrailingCommand(std::vector<std::string> &words) {
+  // CLI11 would read "[a,b]" as a list, so the words are taken as they were typed.
+  app_.prefix_command()->final_callback([&words, &app = app_] {
+    words = app.remaining();
+    const std::vector<std::string> afterMark = app.get_parent()->remaining();
+    words.insert(words.end(), afterMark.begin(), afterMark.end());
+    if (!words.empty() && words.front() == "--")
+      words.erase(words.begin());
+  });
+}
+
+int runCommandLine(const std::vector<std::unique_ptr<Command>> &commands, int argc, char **argv) {
+  CLI::App app("An OpenCL kernel compiler, and a driver that runs kernels on SIMD lanes.",
+               "lanewise");
+  app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
+  app.footer("Run 'lanewise SUBCOMMAND --help' for its options and examples.");
+  app.require_subcommand(0, 1);
+  for (const auto &command : commands) {
+    const Command::Help help = command->help();
+    CLI::App *subcommand = app.add_subcommand(help.name, help.summary);
+    Options options(*subcommand->footer(formatExamples(help.examples)));
+    command->declare(options);
+  }
+
+  try {
+    app.parse(argc, argv);
+    for (const auto &command : commands)
+      if (app.got_subcommand(command->help().name))
+        return command->run();
+    std::cerr << app.help();
+    return kUsageFailure;
+  } catch (const CLI::Success &request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError &error) {
+    return report(std::string(error.what()) + "\nRun with --help for usage.", kUsageFailure);
+  } catch (const UsageError &error) {
+    return report(error.what(), kUsageFailure);
+  } catch (const std::exception &error) {
+    return report(error.what(), kFailure);
+  }
+}
+
+} // namespace lanewise::cli

@@ -1,0 +1,19 @@
+// Whole files, read and written with errors that name the file.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lanewise::cli {
+
+/// Throws Error. The path "-" is standard input.
+std::vector<uint8_t> readFile(const std::string &path);
+
+/// Throws Error, and then leaves an earlier file at `path` whole. The path "-" is standard output.
+void writeFile(const std::string &path, std::span<const uint8_t> bytes);
+void writeFile(const std::string &path, std::string_view text);
+
+} // namespace lanewise::cli
