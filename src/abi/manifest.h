@@ -60,11 +60,35 @@ enum class ImplicitValue : uint8_t {
   ProgramVariables,
 };
 
+/// HSA passes the global size as its quotient and remainder by the enqueued local size.
+enum class ImplicitPart : uint8_t { Whole, FullGroups, Remainder };
+
 struct ImplicitArgument {
   ImplicitValue value = ImplicitValue::LocalId;
   /// Where a launcher writes it in the argument block; empty if the hardware supplies it.
   std::optional<uint32_t> offset;
   std::string registerName;
+  /// Of the integer at `offset`. A value with a dimension is three such integers.
+  uint32_t elementBytes = 0;
+  ImplicitPart part = ImplicitPart::Whole;
+};
+
+struct RegisterValue {
+  uint32_t address = 0;
+  uint32_t value = 0;
+};
+
+/// What a kernel compiled for a GPU takes of it. A figure is absent if the vendor's driver decides.
+struct GpuUsage {
+  std::optional<uint32_t> maxGroupItems;
+  std::optional<uint32_t> waveWidth;
+  std::optional<uint32_t> scalarRegisters;
+  std::optional<uint32_t> vectorRegisters;
+  /// Waves that fit on one SIMD unit.
+  std::optional<uint32_t> occupancy;
+  std::optional<uint32_t> codeBytes;
+  /// AMD's. A binary keeps them in the vendor's place, and reading it fills them in here.
+  std::vector<RegisterValue> programRegisters;
 };
 
 struct KernelAttributes {
@@ -97,6 +121,7 @@ struct KernelManifest {
   bool usesDefaultResource = false;
   bool writesMemory = false;
   bool writesImages = false;
+  std::optional<GpuUsage> gpu;
 };
 
 struct PrintfFormat {

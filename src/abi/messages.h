@@ -71,7 +71,34 @@ struct VariantRequest {
   std::string dumpDirectory;
 };
 
-using Request = std::variant<CompileRequest, LinkRequest, VariantRequest>;
+enum class OutputForm : uint8_t { Binary, Assembly, LlvmIr };
+
+/// Fields of AMD's RSRC1 register that no build option sets. Unset ones take the target's default.
+struct AmdProgramBits {
+  std::optional<uint32_t> priority;
+  std::optional<uint32_t> privileged;
+  std::optional<uint32_t> debugMode;
+  std::optional<uint32_t> ieeeMode;
+  std::optional<uint32_t> dx10Clamp;
+  bool operator==(const AmdProgramBits &) const = default;
+};
+
+/// Serves `lanewise compile`. The reply's `code` is the output file.
+struct TargetRequest {
+  SourceUnit unit;
+  /// A name from abi/targets.h.
+  std::string target;
+  OutputForm form = OutputForm::Binary;
+  AmdProgramBits amd;
+};
+
+/// Serves `lanewise inspect`. The reply's `program.manifest` is that of the binary.
+struct InspectRequest {
+  Bytes binary;
+};
+
+using Request =
+    std::variant<CompileRequest, LinkRequest, VariantRequest, TargetRequest, InspectRequest>;
 
 /// A file that a build read, or looked for in vain.
 struct Dependency {

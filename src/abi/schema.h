@@ -32,6 +32,8 @@ constexpr auto names(ImplicitValue) {
       "global_size",     "global_offset",   "group_count", "stage_in_origin", "stage_in_size",
       "work_dimensions", "sub_group_width", "sync_buffer", "printf_buffer",   "program_variables"};
 }
+constexpr auto names(ImplicitPart) { return std::array{"whole", "full_groups", "remainder"}; }
+constexpr auto names(OutputForm) { return std::array{"bin", "asm", "llvm"}; }
 constexpr auto names(Effort) { return std::array{"quick", "tuned"}; }
 constexpr auto names(Language) { return std::array{"opencl_c", "spirv", "llvm_ir"}; }
 constexpr auto names(BinaryKind) { return std::array{"object", "library", "executable"}; }
@@ -71,6 +73,23 @@ void fields(auto &visit, ImplicitArgument &argument) {
   visit("value", argument.value);
   visit("offset", argument.offset);
   visit("register", argument.registerName);
+  visit("element_bytes", argument.elementBytes);
+  visit("part", argument.part);
+}
+
+void fields(auto &visit, RegisterValue &setting) {
+  visit("address", setting.address);
+  visit("value", setting.value);
+}
+
+void fields(auto &visit, GpuUsage &usage) {
+  visit("max_group_items", usage.maxGroupItems);
+  visit("wave_width", usage.waveWidth);
+  visit("scalar_registers", usage.scalarRegisters);
+  visit("vector_registers", usage.vectorRegisters);
+  visit("occupancy", usage.occupancy);
+  visit("code_bytes", usage.codeBytes);
+  visit("program_registers", usage.programRegisters);
 }
 
 void fields(auto &visit, KernelAttributes &attributes) {
@@ -98,6 +117,7 @@ void fields(auto &visit, KernelManifest &kernel) {
   visit("uses_default_resource", kernel.usesDefaultResource);
   visit("writes_memory", kernel.writesMemory);
   visit("writes_images", kernel.writesImages);
+  visit("gpu", kernel.gpu);
 }
 
 void fields(auto &visit, PrintfFormat &format) {
@@ -183,6 +203,23 @@ void fields(auto &visit, VariantRequest &request) {
   visit("key", request.key);
   visit("dump_directory", request.dumpDirectory);
 }
+
+void fields(auto &visit, AmdProgramBits &bits) {
+  visit("priority", bits.priority);
+  visit("privileged", bits.privileged);
+  visit("debug_mode", bits.debugMode);
+  visit("ieee_mode", bits.ieeeMode);
+  visit("dx10_clamp", bits.dx10Clamp);
+}
+
+void fields(auto &visit, TargetRequest &request) {
+  visit("unit", request.unit);
+  visit("target", request.target);
+  visit("form", request.form);
+  visit("amd", request.amd);
+}
+
+void fields(auto &visit, InspectRequest &request) { visit("binary", request.binary); }
 
 void fields(auto &visit, Dependency &dependency) {
   visit("path", dependency.path);
