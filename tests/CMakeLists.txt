@@ -35,4 +35,7 @@ foreach(folder kernels cli)
   lanewise_test(${folder} ${LANEWISE_PYTHON} -m pytest -q tests/${folder})
 endforeach()
 
+file(GLOB regressions CONFIGURE_DEPENDS generator/regressions/*.cl)
+lanewise_test(generator tests/generator/run --driver ${driver} --no-reduce --count 100 ${regressions})
+
 lanewise_test(cases tests/cases/run ${driver})

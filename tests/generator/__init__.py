@@ -1,0 +1,1 @@
+"""Random race-free kernels, checked against an oracle. See README.md."""
