@@ -23,6 +23,8 @@ enum class AccessQualifier : uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
 struct Argument {
   std::string name;
   std::string typeName;
+  /// The same with typedefs resolved: "float4*" for a pointer to a typedef of float4.
+  std::string baseTypeName;
   ArgumentKind kind = ArgumentKind::Value;
   AddressSpace addressSpace = AddressSpace::Private;
   ImageShape imageShape = ImageShape::None;

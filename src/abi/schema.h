@@ -35,6 +35,11 @@ constexpr auto names(ImplicitValue) {
 constexpr auto names(ImplicitPart) { return std::array{"whole", "full_groups", "remainder"}; }
 constexpr auto names(OutputForm) { return std::array{"bin", "asm", "llvm"}; }
 constexpr auto names(Effort) { return std::array{"quick", "tuned"}; }
+constexpr auto names(Remark::Kind) {
+  return std::array{"uniform", "vector",           "strided",        "guarded",
+                    "gather",  "divergent_branch", "divergent_loop", "lane_by_lane",
+                    "barrier", "vectorised",       "scalar"};
+}
 constexpr auto names(Language) { return std::array{"opencl_c", "spirv", "llvm_ir"}; }
 constexpr auto names(BinaryKind) { return std::array{"object", "library", "executable"}; }
 constexpr auto names(Outcome) { return std::array{"success", "invalid_options", "failure"}; }
@@ -54,6 +59,7 @@ void fields(auto &visit, FloatMode &mode) {
 void fields(auto &visit, Argument &argument) {
   visit("name", argument.name);
   visit("type_name", argument.typeName);
+  visit("base_type_name", argument.baseTypeName);
   visit("kind", argument.kind);
   visit("address_space", argument.addressSpace);
   visit("image_shape", argument.imageShape);
@@ -158,12 +164,23 @@ void fields(auto &visit, VariantKey &key) {
   visit("disjoint_buffers", key.disjointBuffers);
   visit("known_arguments", key.knownArguments);
   visit("plan", key.plan);
+  visit("explain", key.explain);
+}
+
+void fields(auto &visit, Remark &remark) {
+  visit("kind", remark.kind);
+  visit("file", remark.file);
+  visit("line", remark.line);
+  visit("is_store", remark.isStore);
+  visit("amount", remark.amount);
+  visit("detail", remark.detail);
 }
 
 void fields(auto &visit, VariantInfo &info) {
   visit("scratch_bytes", info.scratchBytes);
   visit("plan_count", info.planCount);
   visit("decisive_arguments", info.decisiveArguments);
+  visit("remarks", info.remarks);
 }
 
 void fields(auto &visit, Header &header) {

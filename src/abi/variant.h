@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/manifest.h"
+#include "abi/remark.h"
 
 #include <cstdint>
 #include <optional>
@@ -48,6 +49,8 @@ struct VariantKey {
   std::vector<KnownArgument> knownArguments;
   /// Which of VariantInfo::planCount ways to lay work-items on lanes; 0 is the cost model's choice.
   uint32_t plan = 0;
+  /// Asks for VariantInfo::remarks. The code is the same either way.
+  bool explain = false;
   bool operator==(const VariantKey &) const = default;
 };
 
@@ -58,6 +61,8 @@ struct VariantInfo {
   uint32_t planCount = 1;
   /// Arguments whose values set a trip count, stride or divisor, and so are worth making known.
   std::vector<uint32_t> decisiveArguments;
+  /// In any order, with repeats.
+  std::vector<Remark> remarks;
 };
 
 } // namespace lanewise
