@@ -5,7 +5,7 @@ add_library(lanewise_compiler STATIC ${sources})
 target_include_directories(lanewise_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Compile time is spent inside LLVM, so -O1 costs users nothing and builds much faster.
 target_compile_options(lanewise_compiler PUBLIC -O1)
-target_link_libraries(lanewise_compiler PUBLIC lanewise_abi LLVM)
+target_link_libraries(lanewise_compiler PUBLIC lanewise_abi lanewise_builtins LLVM)
 lanewise_precompile(lanewise_compiler
   <llvm/ADT/PostOrderIterator.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringSwitch.h>
   <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/Analysis/VectorUtils.h>

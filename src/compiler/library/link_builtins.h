@@ -15,16 +15,16 @@ struct BuiltinOptions {
   llvm::StringRef x86Features;
 };
 
-/// Defines, with internal linkage, each built-in function that a spir64 module declares. A function
-/// that the module defines itself keeps its body. Images, samplers and events become pointers
-/// throughout the module; a sampler is its CLK_ bits cast to a pointer. Functions may be replaced
-/// by others of the same name, so look kernels up again afterwards.
+/// Replaces each call of a built-in function in a spir64 module by instructions, or by calls of
+/// internal functions. A function that the module defines itself keeps its body. Images, samplers
+/// and events become pointers throughout the module; a sampler is its CLK_ bits cast to a pointer.
+/// Functions may be replaced by others of the same name, so look kernels up again afterwards.
 ///
-/// Work-item functions, barriers, work-group functions, core sub-group functions and printf stay
+/// Work-item, work-group and sub-group functions, barriers, address-space queries and printf stay
 /// declarations under their OpenCL names, and the library may add calls of them.
 llvm::Error linkBuiltins(llvm::Module &module, const BuiltinOptions &options = {});
 
-/// Whether linkBuiltins would define this declaration.
+/// Whether linkBuiltins would replace the calls of this declaration.
 bool isBuiltin(const llvm::Function &declaration);
 
 } // namespace lanewise

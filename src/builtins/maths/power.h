@@ -1,0 +1,109 @@
+// Powers and roots.
+#pragma once
+
+#include "builtins/maths/exponential.h"
+#include "builtins/maths/logarithm.h"
+
+namespace lanewise {
+
+template <typename T> bool isOrdinaryPower(T x, T y) {
+  return (x > 0) & (x < infinity<T>()) & isFinite(y);
+}
+
+/// |x|^y, given its value for ordinary operands, in the limit where one is zero or infinite.
+template <typename T> T magnitudeOfPower(T x, T y, T ordinary) {
+  const T limit = choose((fabs(x) > 1) == (y > 0), infinity<T>(), 0);
+  const bool isLimit = (x == 0) | isInfinite(x) | isInfinite(y);
+  return choose(isNan(x) | isNan(y), notANumber<T>(), choose(isLimit, limit, ordinary));
+}
+
+/// Gives the magnitude of x^y the sign that C specifies, or makes it NaN.
+template <typename T> T signedPower(T x, T y, T magnitude) {
+  const bool isWhole = trunc(y) == y;
+  const bool isOdd = isWhole & (trunc(y / 2) != y / 2);
+  const bool isComplex = (x < 0) & isFinite(x) & !isWhole;
+  return choose(isComplex, notANumber<T>(), choose(isOdd, timesSignOf(magnitude, x), magnitude));
+}
+
+/// Programs often write pow(x, 2). The test for such exponents folds away if y is a constant.
+template <typename T> bool isSmallPower(T y) { return (y == 2) | (y == 3) | (y == 4); }
+template <typename T> T smallPower(T x, T y) {
+  return x * x * choose(y == 2, T(1), choose(y == 3, x, x * x));
+}
+
+template <typename T> T pow(T x, T y) {
+  if (rarely(isSmallPower(y)))
+    return smallPower(x, y);
+  T result = expOfExtended(times(extendedLog(fabs(x)), y));
+  if (rarely(!isOrdinaryPower(x, y))) {
+    const bool isOne = (y == 0) | (x == 1) | ((x == -1) & isInfinite(y));
+    result = choose(isOne, T(1), signedPower(x, y, magnitudeOfPower(x, y, result)));
+  }
+  return result;
+}
+
+template <typename T> T powr(T x, T y) {
+  T result = expOfExtended(times(extendedLog(x), y));
+  if (rarely(!isOrdinaryPower(x, y))) {
+    const bool isUndefined = (x < 0) | (y == 0) | (x == 1);
+    result = choose(isUndefined, notANumber<T>(), magnitudeOfPower(x, y, result));
+  }
+  return result;
+}
+
+/// For n up to 8, few enough roundings to stay well within the bound.
+template <typename T> T powerBySquaring(T x, int n) {
+  T result = 1;
+  for (int bit = 0; bit < 4; ++bit, x *= x)
+    result *= choose(n >> bit & 1, x, 1);
+  return result;
+}
+
+template <typename T> T pown(T x, int n) {
+  if (uint(n) <= 8)
+    return powerBySquaring(x, n);
+  const int lowBits = choose(isSingle<T>() & (fabs(T(n)) >= T(0x1p24)), n & 127, 0);
+  const Extended<T> y{T(n - lowBits), T(lowBits)};
+  const T magnitude = magnitudeOfPower(x, y.high, expOfExtended(times(extendedLog(fabs(x)), y)));
+  return choose(n & 1, timesSignOf(magnitude, x), magnitude);
+}
+
+template <typename T> T rootn(T x, int n) {
+  const T inverse = 1 / T(n);
+  const Extended<T> y{inverse, fma(-inverse, T(n), 1) * inverse};
+  const T magnitude = magnitudeOfPower(x, inverse, expOfExtended(times(extendedLog(fabs(x)), y)));
+  const T ifEven = choose((n == 0) | (x < 0), notANumber<T>(), magnitude);
+  return choose(n & 1, timesSignOf(magnitude, x), ifEven);
+}
+
+template <typename T> T rsqrt(T x) {
+  if constexpr (LANEWISE_AVX512 && isSingle<T>()) {
+    // One step of Newton's method. For zero and infinity the error is NaN, and the estimate right.
+    const T estimate = machineRsqrtEstimate(x);
+    const T error = min(T(1), fma(-x * estimate, estimate, 1));
+    return fma(T(0.5) * estimate, error, estimate);
+  }
+  return 1 / sqrt(x);
+}
+
+template <typename T> T cbrt(T x) {
+  const auto [mantissa, exponent] = splitAroundOne(fabs(x));
+  const T third = rint(exponent * T(1.0 / 3));
+  const T reduced = scale(mantissa, fma(third, -3, exponent));
+  T root = cbrtEstimate(reduced);
+  // Each step of Halley's method triples the number of right digits.
+  for (int step = 0; step < (isSingle<T>() ? 1 : 2); ++step) {
+    const T excess = fma(root * root, root, -reduced);
+    root = fma(-root, excess / fma(excess, 2, 3 * reduced), root);
+  }
+  return choose(isFiniteNonZero(x), copysign(scale(root, third), x), x);
+}
+
+EXPORT_REALS(cbrt);
+EXPORT_REALS(pow);
+EXPORT_REALS(pown);
+EXPORT_REALS(powr);
+EXPORT_REALS(rootn);
+EXPORT_REALS(rsqrt);
+
+} // namespace lanewise

@@ -1,0 +1,47 @@
+// The functions of src/builtins, whose bitcode is part of this program.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+#include <memory>
+#include <string>
+
+namespace lanewise {
+
+/// An instance of one of the library's exported templates.
+struct LibraryName {
+  std::string function;
+  /// The template's argument, mangled: "f" for float, "Dv4_f" for float4.
+  std::string type;
+};
+
+bool libraryExports(const LibraryName &name);
+
+/// Brings library functions into one module. Reads no bitcode unless one is asked for.
+class BitcodeLibrary {
+public:
+  enum class Edition : uint8_t { Portable, Avx512 };
+
+  BitcodeLibrary(llvm::Module &module, Edition edition, bool relaxedMath)
+      : module(module), edition(edition), relaxedMath(relaxedMath) {}
+
+  /// The library must export the name. Gives the relaxed form, if it exists and is allowed.
+  llvm::Function &declare(const LibraryName &name);
+
+  /// Defines all declared functions, with internal linkage.
+  llvm::Error link();
+
+private:
+  llvm::Module &module;
+  Edition edition;
+  bool relaxedMath;
+  std::unique_ptr<llvm::Module> library;
+};
+
+/// Calls a function by its own calling convention.
+llvm::CallInst *emitCall(llvm::IRBuilderBase &builder, llvm::Function &callee,
+                         llvm::ArrayRef<llvm::Value *> arguments);
+
+} // namespace lanewise
