@@ -6,6 +6,17 @@ target_include_directories(lanewise_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 # Compile time is spent inside LLVM, so -O1 costs users nothing and builds much faster.
 target_compile_options(lanewise_compiler PUBLIC -O1)
 target_link_libraries(lanewise_compiler PUBLIC lanewise_abi lanewise_builtins LLVM)
+foreach(library clang-cpp lldELF lldCommon)
+  find_library(${library}_path ${library} PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+  target_link_libraries(lanewise_compiler PRIVATE ${${library}_path})
+endforeach()
+find_library(zlib_path z REQUIRED)
+find_library(zstd_path zstd REQUIRED)
+target_link_libraries(lanewise_compiler PRIVATE ${zlib_path} ${zstd_path})
+target_link_options(lanewise_compiler INTERFACE LINKER:--as-needed)
+set(clang_resources ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
+set_source_files_properties(frontend/source_files.cpp PROPERTIES
+  COMPILE_OPTIONS --embed-dir=${clang_resources}/include)
 lanewise_precompile(lanewise_compiler
   <llvm/ADT/PostOrderIterator.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringSwitch.h>
   <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/Analysis/VectorUtils.h>
@@ -19,3 +30,12 @@ lanewise_precompile(lanewise_compiler
 file(GLOB registered_passes CONFIGURE_DEPENDS tools/passes/*.cpp)
 add_executable(lanewise-opt tools/opt_main.cpp ${registered_passes})
 target_link_libraries(lanewise-opt PRIVATE lanewise_compiler)
+
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cpu/lower_kernel.cpp AND NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/standin.cpp)
+  return()
+endif()
+add_executable(lanewise-compiler tools/compiler_main.cpp)
+target_link_libraries(lanewise-compiler PRIVATE lanewise_compiler)
+set_target_properties(lanewise-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LANEWISE_SUPPORT_DIR})
+configure_file(${clang_resources}/lib/linux/libclang_rt.builtins-x86_64.a
+               ${LANEWISE_SUPPORT_DIR}/compiler-rt.a COPYONLY)

@@ -1,0 +1,68 @@
+#include "compiler/frontend/read_unit.h"
+
+#include "compiler/frontend/compile_opencl_c.h"
+#include "compiler/frontend/read_llvm_ir.h"
+#include "compiler/kernel/kernels.h"
+#include "compiler/kernel/program_options.h"
+#include "compiler/support/failure.h"
+#include "compiler/support/limits.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+Expected<std::unique_ptr<Module>> readAnyLanguage(const SourceUnit &unit,
+                                                  const BuildOptions &options,
+                                                  const FrontendTarget &target,
+                                                  LLVMContext &context, Reply &reply) {
+  if (unit.content.size() > kMaxSourceBytes)
+    return failure(formatv("the program has {0} bytes, over the limit of {1} MiB",
+                           unit.content.size(), kMaxSourceBytes >> 20));
+  switch (unit.language) {
+  case Language::OpenClC:
+    return compileOpenClC(unit, options, target, context, reply);
+  case Language::LlvmIr:
+    return readLlvmIr(unit.content, unit.name, Triple(target.triple), context);
+  case Language::SpirV:
+    break;
+  }
+  return failure("this build of Lanewise does not read SPIR-V");
+}
+
+/// In C99, `inline` without `static` or `extern` leaves the real definition to another file.
+/// Programs rely on there being no need for one.
+void keepInlineDefinitions(Module &module) {
+  for (Function &function : module)
+    if (function.hasAvailableExternallyLinkage())
+      function.setLinkage(GlobalValue::LinkOnceODRLinkage);
+}
+
+} // namespace
+
+std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &options,
+                                 const FrontendTarget &target, LLVMContext &context, Reply &reply) {
+  for (const std::string &option : options.ignored)
+    reply.log += "warning: the build option '" + option + "' has no effect\n";
+
+  Expected<std::unique_ptr<Module>> read = readAnyLanguage(unit, options, target, context, reply);
+  if (!read) {
+    reply.log += "error: " + toString(read.takeError()) + "\n";
+    return nullptr;
+  }
+  if (!*read)
+    return nullptr;
+
+  Module &module = **read;
+  keepInlineDefinitions(module);
+  normaliseKernels(module);
+  recordProgramOptions(module, {.floatMode = options.floatMode,
+                                .relaxedMath = options.relaxedMath,
+                                .keepsDebugInfo = options.debugInfo,
+                                .forDebugger = options.debugInfo && !options.optimise});
+  return std::move(*read);
+}
+
+} // namespace lanewise

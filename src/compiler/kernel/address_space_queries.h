@@ -1,0 +1,16 @@
+#pragma once
+
+#include "compiler/kernel/builtin_calls.h"
+
+namespace lanewise {
+
+/// to_global, to_local, to_private and get_fence.
+bool isAddressSpaceQuery(const BuiltinName &builtin);
+
+/// Answers those on a target whose 64-bit addresses do not tell the spaces apart. A generic pointer
+/// then carries its space in its top bits, which each access removes. That hides addresses from the
+/// optimiser, so a module that asks no such question is left alone. No function that takes a
+/// generic pointer may be left undefined.
+void lowerAddressSpaceQueries(llvm::Module &module);
+
+} // namespace lanewise

@@ -1,0 +1,27 @@
+// Program-scope variables outlive a launch and are shared by kernels that are compiled apart, so
+// they live in one block that the runtime owns.
+#pragma once
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/Module.h>
+
+namespace lanewise {
+
+struct VariableLayout {
+  llvm::MapVector<llvm::GlobalVariable *, uint64_t> offsets;
+  uint64_t bytes = 0;
+  llvm::Align alignment;
+};
+
+/// The block holds the writable variables in global memory, and the constants that point to them or
+/// that they point to. Saved manifests hold its size, so the rule must not change. It reads no
+/// function body.
+VariableLayout layOutProgramVariables(llvm::Module &module);
+
+/// Adds the kernel kVariableInitialiser.
+llvm::Function &addVariableInitialiser(llvm::Module &module, const VariableLayout &layout);
+
+/// Replaces the variables with places in the block at ImplicitValue::ProgramVariables.
+void lowerProgramVariables(const VariableLayout &layout);
+
+} // namespace lanewise

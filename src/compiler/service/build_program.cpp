@@ -1,0 +1,111 @@
+#include "compiler/service/build_program.h"
+
+#include "abi/cpu_launch.h"
+#include "compiler/frontend/read_unit.h"
+#include "compiler/kernel/build_manifest.h"
+#include "compiler/kernel/call_graph.h"
+#include "compiler/library/link_builtins.h"
+#include "compiler/support/bitcode.h"
+#include "compiler/support/failure.h"
+#include "compiler/support/llvm_passes.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+Expected<BuildOptions> parseCompileOptions(StringRef text) {
+  Expected<BuildOptions> options = parseBuildOptions(text);
+  if (!options)
+    return options;
+  if (options->createLibrary)
+    return failure("-create-library is an option for linking, not for compiling");
+  FloatMode &mode = options->floatMode;
+  if (options->denormsAreZero)
+    mode.f64.denormals = mode.f32.denormals;
+  if (mode.f32 != mode.f64)
+    return failure("the CPU has one rounding and denormal mode for single and double precision, "
+                   "so the two must be the same");
+  // Any program may be launched in checked mode, even from a binary that was saved long before.
+  options->lineTables = true;
+  return options;
+}
+
+Expected<BuildOptions> parseLinkOptions(StringRef text) {
+  Expected<BuildOptions> options = parseBuildOptions(text);
+  if (options && (options->floatMode.f32.rounding != Rounding::Nearest ||
+                  options->floatMode.f64.rounding != Rounding::Nearest))
+    return failure("a rounding mode is an option for compiling, not for linking");
+  return options;
+}
+
+Error checkPrivateMemory(const ProgramManifest &manifest) {
+  for (const KernelManifest &kernel : manifest.kernels)
+    if (kernel.isKernel && kernel.privateBytes > kMaxPrivateBytes)
+      return failure(formatv("kernel '{0}' needs {1} bytes of private memory for each work-item, "
+                             "over the limit of {2}",
+                             kernel.name, kernel.privateBytes, kMaxPrivateBytes));
+  return Error::success();
+}
+
+Error finish(Module &module, BinaryKind kind, Reply &reply) {
+  if (kind == BinaryKind::Executable) {
+    if (Error error = checkCalls(module, isBuiltin))
+      return error;
+    if (Error error = buildManifest(module, "cpu", {kMaxGroupItems, kMaxGroupItems})
+                          .moveInto(reply.program.manifest))
+      return error;
+    if (Error error = checkPrivateMemory(reply.program.manifest))
+      return error;
+  }
+  reply.program.kind = kind;
+  reply.program.bitcode = writeBitcode(module);
+  reply.outcome = Outcome::Success;
+  return Error::success();
+}
+
+} // namespace
+
+Error compileProgram(const CompileRequest &request, LLVMContext &context, Reply &reply) {
+  Expected<BuildOptions> options = parseCompileOptions(request.unit.options);
+  if (!options) {
+    reply.outcome = Outcome::InvalidOptions;
+    return options.takeError();
+  }
+  const std::unique_ptr<Module> module = readUnit(request.unit, *options, {}, context, reply);
+  if (!module)
+    return Error::success();
+  // Every variant would start with this, and it makes the saved program much smaller.
+  if (options->optimise)
+    runLlvmPasses(*module, "function(sroa<preserve-cfg>)", nullptr);
+  return finish(*module, request.output, reply);
+}
+
+Error linkProgram(const LinkRequest &request, LLVMContext &context, Reply &reply) {
+  Expected<BuildOptions> options = parseLinkOptions(request.options);
+  if (!options) {
+    reply.outcome = Outcome::InvalidOptions;
+    return options.takeError();
+  }
+  Module linked("program", context);
+  Linker linker(linked);
+  for (const Bytes &bitcode : request.bitcodes) {
+    Expected<std::unique_ptr<Module>> part = parseBitcodeFile(asBuffer(bitcode), context);
+    if (!part)
+      return part.takeError();
+    // The linker would drop an inline definition that only a later part calls.
+    for (Function &function : **part)
+      if (function.hasLinkOnceLinkage())
+        function.setLinkage(GlobalValue::WeakODRLinkage);
+    if (linker.linkInModule(std::move(*part)))
+      return Error::success();
+  }
+  return finish(linked, options->createLibrary ? BinaryKind::Library : BinaryKind::Executable,
+                reply);
+}
+
+} // namespace lanewise

@@ -1,0 +1,48 @@
+#include "compiler/service/link_shared_object.h"
+
+#include "compiler/support/bitcode.h"
+#include "compiler/support/lld.h"
+#include "compiler/support/support_files.h"
+
+#include <llvm/Object/ObjectFile.h>
+
+#include <dlfcn.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+Expected<bool> hasUndefinedSymbols(const Bytes &object) {
+  auto file = object::ObjectFile::createELFObjectFile(asBuffer(object));
+  if (!file)
+    return file.takeError();
+  return any_of((*file)->symbols(), [](const object::SymbolRef &symbol) {
+    return (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
+  });
+}
+
+/// The path of the library from which this process took a function.
+std::string libraryOf(const char *function) {
+  Dl_info info{};
+  return dladdr(dlsym(RTLD_DEFAULT, function), &info) != 0 ? info.dli_fname : "";
+}
+
+} // namespace
+
+Expected<Bytes> linkCpuObject(const Bytes &object) {
+  // Each segment costs a mapping, of which a process with thousands of variants could run out.
+  std::vector<std::string> arguments{"--eh-frame-hdr", "--hash-style=gnu",
+                                     "--no-rosegment", "-znorelro",
+                                     "-znow",          "--exclude-libs=ALL"};
+  // Most kernels call nothing, and reading the libraries would take longer than the link.
+  Expected<bool> needsLibraries = hasUndefinedSymbols(object);
+  if (!needsLibraries)
+    return needsLibraries.takeError();
+  if (*needsLibraries)
+    append_values(arguments, supportFile("compiler-rt.a"), "--as-needed", libraryOf("fmaf"),
+                  libraryOf("getpid"));
+  return linkSharedObject(object, arguments);
+}
+
+} // namespace lanewise

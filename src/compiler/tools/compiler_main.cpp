@@ -1,0 +1,166 @@
+// lanewise-compiler: answers the requests of abi/messages.h on descriptor 0. One thread compiles,
+// on a large stack, while the first watches the limits and the host. After a fault that leaves the
+// process unfit to go on, it sends a failure and exits; the driver then starts another.
+#include "compiler/service/serve.h"
+#include "compiler/support/limits.h"
+
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <malloc.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+using namespace lanewise;
+
+namespace {
+
+constexpr int kSocket = 0;
+
+/// Whoever clears this sends the one reply to the request in progress.
+std::atomic<bool> isReplyOwed;
+std::atomic<std::clock_t> requestStart;
+/// Encoded in advance, because a signal handler or a failed allocation cannot do it.
+Bytes stackOverflowReply;
+Bytes crashReply;
+Bytes outOfMemoryReply;
+/// An address near the start of the compiling thread's stack.
+uintptr_t stackStart = 0;
+
+bool transferAll(auto transfer, auto *data, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t count = transfer(kSocket, data + done, size - done, MSG_NOSIGNAL);
+    if (count == 0 || (count < 0 && errno != EINTR))
+      return false;
+    done += std::max<ssize_t>(count, 0);
+  }
+  return true;
+}
+
+std::optional<Bytes> receiveMessage() {
+  uint64_t length = 0;
+  if (!transferAll(recv, reinterpret_cast<uint8_t *>(&length), sizeof length) ||
+      length > kMaxCompilerMemoryBytes)
+    return std::nullopt;
+  Bytes message(length);
+  return transferAll(recv, message.data(), length) ? std::optional(std::move(message))
+                                                   : std::nullopt;
+}
+
+bool sendReply(const Bytes &message) {
+  const uint64_t length = message.size();
+  return isReplyOwed.exchange(false) &&
+         transferAll(send, reinterpret_cast<const uint8_t *>(&length), sizeof length) &&
+         transferAll(send, message.data(), length);
+}
+
+Bytes failureReply(const std::string &problem) {
+  return encode(Reply{.log = "error: " + problem + "\n"});
+}
+
+[[noreturn]] void replyAndExit(const Bytes &reply) {
+  sendReply(reply);
+  _exit(EXIT_FAILURE);
+}
+
+void onFault(int signal, siginfo_t *info, void *) {
+  constexpr uint64_t kSlack = 1 << 20;
+  const uint64_t depth = stackStart - reinterpret_cast<uintptr_t>(info->si_addr);
+  const bool isOverflow = signal == SIGSEGV && depth > kCompilerStackBytes - kSlack &&
+                          depth < kCompilerStackBytes + kSlack;
+  replyAndExit(isOverflow ? stackOverflowReply : crashReply);
+}
+
+void reportFaultsOfThisThread() {
+  stackStart = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  stackOverflowReply = failureReply(llvm::formatv("the program is nested too deeply: compiling it "
+                                                  "takes more than the limit of {0} MiB of stack",
+                                                  kCompilerStackBytes >> 20));
+  crashReply = failureReply("internal fault: the compiler crashed");
+  outOfMemoryReply = failureReply("the compiler ran out of memory");
+
+  static std::array<char, 1 << 16> handlerStack;
+  const stack_t stack{.ss_sp = handlerStack.data(), .ss_size = handlerStack.size()};
+  sigaltstack(&stack, nullptr);
+  struct sigaction action{};
+  action.sa_sigaction = onFault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP})
+    sigaction(signal, &action, nullptr);
+
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    replyAndExit(failureReply(std::string("internal fault: ") + reason));
+  });
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { replyAndExit(outOfMemoryReply); });
+  llvm::install_out_of_memory_new_handler();
+}
+
+void *serveRequests(void *) {
+  reportFaultsOfThisThread();
+  while (const std::optional<Bytes> message = receiveMessage()) {
+    requestStart = std::clock();
+    isReplyOwed = true;
+    const std::optional<Request> request = decodeRequest(*message);
+    sendReply(request ? encode(serve(*request))
+                      : failureReply("the compiler cannot read this request; the driver may be "
+                                     "of another release"));
+  }
+  _exit(EXIT_SUCCESS);
+}
+
+void enforceLimits() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  if (static_cast<uint64_t>(usage.ru_maxrss) << 10 > kMaxCompilerMemoryBytes)
+    replyAndExit(
+        failureReply(llvm::formatv("compiling takes more than the limit of {0} GiB of memory",
+                                   kMaxCompilerMemoryBytes >> 30)));
+  if (std::chrono::seconds((std::clock() - requestStart) / CLOCKS_PER_SEC) > kMaxCompileTime)
+    replyAndExit(failureReply(llvm::formatv("compiling takes more than the limit of {0} minutes",
+                                            kMaxCompileTime.count())));
+}
+
+/// Returns when the host has gone, which may be in the middle of a build.
+void watch() {
+  constexpr int kIntervalMilliseconds = 250;
+  pollfd host{.fd = kSocket};
+  while (poll(&host, 1, kIntervalMilliseconds) <= 0)
+    if (isReplyOwed)
+      enforceLimits();
+}
+
+/// LLVM allocates and frees much for each request; this keeps that from reaching the kernel.
+void tuneAllocator() {
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
+} // namespace
+
+int main() {
+  if (isatty(kSocket) != 0) {
+    std::fputs("lanewise-compiler is started by the driver; see `lanewise compile --help`\n",
+               stderr);
+    return EXIT_FAILURE;
+  }
+  tuneAllocator();
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kCompilerStackBytes);
+  pthread_t compiler{};
+  if (const int error = pthread_create(&compiler, &attributes, serveRequests, nullptr)) {
+    std::fprintf(stderr, "cannot start the compiling thread: %s\n", std::strerror(error));
+    return EXIT_FAILURE;
+  }
+  watch();
+  _exit(EXIT_SUCCESS);
+}
