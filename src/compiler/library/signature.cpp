@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DerivedTypes.h>
+#include <llvm/Support/Regex.h>
 
 #include <array>
 #include <cstdlib>
@@ -64,10 +65,12 @@ const ScalarType *findScalarType(StringRef name) {
 }
 
 std::optional<Signature> parseSignature(StringRef symbol) {
-  // The demangler's nodes point into this string.
-  const std::string terminated = symbol.str();
+  // After a private pointer, clang numbers substitutions differently from the demangler. Only the
+  // second memory order of a compare-exchange refers back past one.
+  static const Regex repeatedOrder("(12memory_order)S[0-9A-Z]*_");
+  const std::string repaired = repeatedOrder.sub("\\1\\1", symbol);
   ItaniumPartialDemangler demangler;
-  if (!symbol.starts_with("_Z") || demangler.partialDemangle(terminated.c_str()) ||
+  if (!symbol.starts_with("_Z") || demangler.partialDemangle(repaired.c_str()) ||
       !demangler.isFunction())
     return std::nullopt;
 
