@@ -1,6 +1,9 @@
 #include "compiler/support/llvm_passes.h"
 
+#include "abi/manifest.h"
+
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
 using namespace llvm;
 
@@ -20,6 +23,13 @@ struct PassContext {
     builder.registerFunctionAnalyses(functions);
     builder.registerLoopAnalyses(loops);
     builder.crossRegisterProxies(loops, functions, callGraphs, modules);
+    // LLVM's own name for this pass takes the generic space from the target, and x86 has none.
+    builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager &passes, auto) {
+      if (name != "infer-generic-pointers")
+        return false;
+      passes.addPass(InferAddressSpacesPass(static_cast<unsigned>(AddressSpace::Generic)));
+      return true;
+    });
   }
 
   template <typename Manager> Manager parse(StringRef pipeline) {

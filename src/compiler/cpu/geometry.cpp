@@ -1,0 +1,62 @@
+#include "compiler/cpu/geometry.h"
+
+#include "abi/cpu_launch.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace lanewise::cpu {
+namespace {
+
+bool isFlatBetter(const KernelManifest &manifest, const std::optional<GroupSize> &size,
+                  unsigned lanes) {
+  if (!size)
+    return manifest.usesSubGroups;
+  const uint32_t row = (*size)[0];
+  if (row % lanes == 0 || (*size)[1] * (*size)[2] == 1)
+    return false;
+  // Ids stay linear in a flat group only if the row is a power of two.
+  return manifest.usesSubGroups || std::has_single_bit(row) || 2 * row < lanes;
+}
+
+} // namespace
+
+std::optional<uint32_t> Geometry::slotsPerRow() const {
+  if (!localSize)
+    return std::nullopt;
+  return llvm::alignTo(extents[0].value_or(1), lanes);
+}
+
+uint32_t Geometry::slotCount() const {
+  const std::optional<uint32_t> row = slotsPerRow();
+  return row ? *row * extents[1].value_or(1) * extents[2].value_or(1) : kMaxGroupItems;
+}
+
+Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key, unsigned mostLanes) {
+  Geometry geometry{.lanes = mostLanes};
+  if (!manifest.observesGroups) {
+    geometry.traversal = Traversal::Fused;
+    if (key.globalSize)
+      std::ranges::copy(*key.globalSize, geometry.extents.begin());
+  } else {
+    geometry.localSize = key.localSize;
+    if (!key.localSize && manifest.requiresUniformGroups)
+      geometry.localSize = manifest.attributes.requiredGroupSize;
+    const std::optional<GroupSize> &size = geometry.localSize;
+    if (size)
+      std::ranges::copy(*size, geometry.extents.begin());
+    if (isFlatBetter(manifest, size, mostLanes)) {
+      geometry.traversal = Traversal::Flat;
+      geometry.extents = {std::nullopt, 1, 1};
+      if (size)
+        geometry.extents[0] = (*size)[0] * (*size)[1] * (*size)[2];
+    }
+  }
+  if (geometry.extents[0] && *geometry.extents[0] < mostLanes && !manifest.usesSubGroups)
+    geometry.lanes = std::bit_ceil(*geometry.extents[0]);
+  return geometry;
+}
+
+} // namespace lanewise::cpu

@@ -1,0 +1,38 @@
+// How the work-items of a group are laid on loops and lanes.
+#pragma once
+
+#include "abi/manifest.h"
+#include "abi/variant.h"
+
+#include <array>
+#include <optional>
+
+namespace lanewise::cpu {
+
+/// What the three work-item loops count. Lanes always lie along the first.
+enum class Traversal : uint8_t {
+  /// Local ids.
+  Rows,
+  /// The linear local id, for rows too short to fill a vector and for sub-groups that span rows.
+  Flat,
+  /// Global ids less the offset, for a kernel that cannot tell where groups begin and end.
+  Fused,
+};
+
+struct Geometry {
+  Traversal traversal = Traversal::Rows;
+  unsigned lanes = 1;
+  /// The size of every group, if that is known.
+  std::optional<GroupSize> localSize;
+  /// What each loop's counter stays below, if that is known.
+  std::array<std::optional<uint32_t>, 3> extents;
+
+  /// Memory that each work-item keeps across barriers is indexed by its slot. Slots follow the
+  /// loops; if this is set, each row starts at a multiple of it, and so of the lanes.
+  std::optional<uint32_t> slotsPerRow() const;
+  uint32_t slotCount() const;
+};
+
+Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key, unsigned mostLanes);
+
+} // namespace lanewise::cpu

@@ -1,0 +1,19 @@
+// Calls that have a vector form of their own. A sub-group is one vector, so its functions are
+// operations across lanes.
+#pragma once
+
+#include "compiler/simd/chunk.h"
+
+namespace lanewise::cpu {
+
+class LaneCalls final : public simd::CallModel {
+public:
+  Result resultOf(const llvm::CallInst &call) const override;
+  llvm::Value *widen(llvm::IRBuilderBase &builder, const llvm::CallInst &call,
+                     llvm::ArrayRef<llvm::Value *> operands, llvm::Value *mask) const override;
+};
+
+/// Resolves sub-group functions for sub-groups of one work-item.
+void dissolveSubGroups(llvm::Function &function);
+
+} // namespace lanewise::cpu

@@ -1,0 +1,42 @@
+// Reads, in the entry point, what a launch and a group give to all their work-items.
+#pragma once
+
+#include "compiler/cpu/item_function.h"
+
+namespace lanewise::cpu {
+
+using Triple = std::array<llvm::Value *, 3>;
+
+class LaunchValues {
+public:
+  /// Declares the entry point, and leaves the builder in its first block.
+  LaunchValues(const ItemFunction &item, const KernelManifest &manifest,
+               llvm::IRBuilderBase &builder);
+
+  llvm::Function *entry() const { return entry_; }
+  llvm::Value *scratch() const;
+  /// Emits the loop over the call's groups. The methods below are for use in its body.
+  void forEachGroup(llvm::function_ref<void()> body);
+
+  /// Null for an input that the work-item loops or the regions supply.
+  llvm::Value *valueOf(unsigned input) const { return values_[input]; }
+  const Triple &localSize() const { return localSize_; }
+  /// The global id of the group's first work-item, less the offset.
+  const Triple &origin() const { return origin_; }
+
+private:
+  llvm::Value *readContext(size_t offset, llvm::Type *type);
+  llvm::Value *readImplicit(ImplicitQuery query, llvm::Type *type);
+  llvm::Value *readArgument(const Argument &argument, llvm::Type *type);
+  llvm::Value *inScratch(llvm::Value *offset, llvm::Type *type);
+  void enterGroup(const Triple &id, const Triple &enqueued, const Triple &global);
+
+  const ItemFunction &item_;
+  llvm::IRBuilderBase &builder_;
+  llvm::Function *entry_;
+  std::vector<llvm::Value *> values_;
+  Triple localSize_{};
+  Triple origin_{};
+};
+
+} // namespace lanewise::cpu

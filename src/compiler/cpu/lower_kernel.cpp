@@ -1,0 +1,177 @@
+// The CPU pipeline, from top to bottom.
+#include "compiler/cpu/lower_kernel.h"
+
+#include "compiler/cpu/alias_scopes.h"
+#include "compiler/cpu/atomics.h"
+#include "compiler/cpu/decisive_arguments.h"
+#include "compiler/cpu/entry_point.h"
+#include "compiler/cpu/float_results.h"
+#include "compiler/cpu/inlining.h"
+#include "compiler/cpu/lane_calls.h"
+#include "compiler/cpu/narrowing.h"
+#include "compiler/cpu/private_memory.h"
+#include "compiler/cpu/split_vectors.h"
+#include "compiler/cpu/unrolling.h"
+#include "compiler/simd/shape_analysis.h"
+#include "compiler/support/llvm_passes.h"
+#include "compiler/support/safe_division.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+
+using namespace llvm;
+using namespace lanewise::cpu;
+
+namespace lanewise {
+namespace {
+
+constexpr unsigned kMostUnrollRounds = 4;
+
+constexpr StringLiteral kPromote = "sroa<modify-cfg>,early-cse,simplifycfg";
+constexpr StringLiteral kTidy = "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
+constexpr StringLiteral kShapeLoops = "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm)";
+constexpr StringLiteral kPropagate = "sccp,correlated-propagation,gvn<no-pre;no-load-pre>,dse,adce";
+
+class Lowering {
+public:
+  Lowering(const KernelManifest &manifest, const VariantKey &key, TargetMachine &machine,
+           Module &module, StepObserver observe)
+      : manifest_(manifest), key_(key), machine_(machine), module_(module), observe_(observe),
+        geometry_(chooseGeometry(manifest, key, key.lanes)) {}
+
+  Expected<VariantInfo> run(Function &kernel) {
+    prepareFunctions();
+    if (Error error = inlineCalls(kernel))
+      return error;
+    ItemFunction item = makeItemFunction(kernel, manifest_, key_, geometry_);
+    observe_("item", module_);
+    for (Function &function : module_)
+      if (!function.isDeclaration() && &function != item.function)
+        finishOutOfLine(function);
+
+    const AliasScopes scopes(item, manifest_, key_.disjointBuffers);
+    optimiseItem(item, scopes);
+    VariantInfo info{.decisiveArguments = findDecisiveArguments(item)};
+    observe_("scalar", module_);
+
+    simd::normaliseControlFlow(*item.function);
+    const std::vector<Barrier> barriers = isolateBarriers(item);
+    placePrivateMemory(item, barriers);
+    stripDebugInfo(*item.function);
+    RegionGraph graph = cutIntoRegions(item, barriers);
+    for (Region &region : graph.regions)
+      optimiseRegion(region, scopes);
+    observe_("regions", module_);
+
+    const CodeOptions options{key_, geometry_, manifest_.usesSubGroups, has("+avx512f") ? 32U : 16U,
+                              nullptr};
+    std::vector<RegionCode> code;
+    for (const Region &region : graph.regions)
+      code.push_back(compileRegion(region, options));
+    observe_("vector", module_);
+
+    Function *entry = buildEntryPoint(item, manifest_, graph, code);
+    runLlvmPasses(module_, "globaldce", &machine_);
+    observe_("entry", module_);
+    optimiseEntry(*entry);
+    info.scratchBytes = item.scratch.size();
+    return info;
+  }
+
+private:
+  bool has(StringRef feature) const {
+    return machine_.getMCSubtargetInfo()->checkFeatures(feature);
+  }
+  bool isTuned() const { return key_.effort == Effort::Tuned; }
+
+  void run(Function &function, ArrayRef<StringRef> passes) {
+    runLlvmPasses(function, join(passes, ","), &machine_);
+  }
+
+  void prepareFunctions() {
+    for (Function &function : module_) {
+      if (function.isDeclaration())
+        continue;
+      if (function.hasOptNone()) {
+        function.removeFnAttr(Attribute::OptimizeNone);
+        function.removeFnAttr(Attribute::NoInline);
+      }
+      // Kernels are linked against no library whose functions a loop could be mistaken for.
+      function.addFnAttr("no-builtins");
+      pinFloatResults(function, has("+fma"));
+      replaceZeroDivisors(function);
+    }
+    runLlvmPasses(module_, ("function(" + kPromote + ")").str(), &machine_);
+  }
+
+  void finishOutOfLine(Function &function) {
+    run(function, {kPromote, kTidy});
+    for (Instruction &instruction : instructions(function))
+      preventDivisionTrap(instruction);
+    unlockLocalAtomics(function);
+    allowAnyAlignment(function);
+  }
+
+  void optimiseItem(const ItemFunction &item, const AliasScopes &scopes) {
+    Function &function = *item.function;
+    const bool isScalar = geometry_.lanes == 1;
+    if (isScalar)
+      dissolveSubGroups(function);
+    run(function, {kPromote});
+    foldImageFormats(item, manifest_, key_);
+    run(function, {"sccp,simplifycfg,infer-generic-pointers"});
+    if (!isScalar)
+      splitVectors(function);
+    scopes.annotate(function);
+    run(function, {kTidy, kShapeLoops, kTidy});
+    for (unsigned round = 0; round < kMostUnrollRounds && unrollLoops(function, key_.effort);
+         ++round)
+      run(function, {"instsimplify", kPromote, kTidy});
+    if (isTuned())
+      run(function, {kPropagate, "loop-mssa(licm)", kTidy});
+    if (!isScalar)
+      splitVectors(function);
+  }
+
+  void optimiseRegion(Region &region, const AliasScopes &scopes) {
+    scopes.annotate(*region.function);
+    run(*region.function, {"simplifycfg", kTidy, "loop-mssa(licm),adce"});
+    if (narrowRegion(region, geometry_))
+      run(*region.function, {kTidy});
+  }
+
+  void optimiseEntry(Function &entry) {
+    unlockLocalAtomics(entry);
+    run(entry, {"sroa<preserve-cfg>,simplifycfg", kTidy, "loop-mssa(licm)"});
+    if (isTuned())
+      run(entry, {"jump-threading,correlated-propagation", kTidy,
+                  "loop-mssa(licm),gvn<no-pre;no-load-pre>", kTidy});
+    allowAnyAlignment(entry);
+  }
+
+  /// A host may pass memory that is not aligned for its short vectors, and x86 does not mind.
+  static void allowAnyAlignment(Function &function) {
+    for (Instruction &access : instructions(function))
+      if (isa<LoadInst, StoreInst>(access) && !access.isAtomic() &&
+          getLoadStoreAddressSpace(&access) != 0)
+        setLoadStoreAlignment(&access, Align(1));
+  }
+
+  const KernelManifest &manifest_;
+  const VariantKey &key_;
+  TargetMachine &machine_;
+  Module &module_;
+  StepObserver observe_;
+  Geometry geometry_;
+};
+
+} // namespace
+
+Expected<VariantInfo> lowerKernel(Function &kernel, const KernelManifest &manifest,
+                                  const VariantKey &key, TargetMachine &machine,
+                                  StepObserver observe) {
+  return Lowering(manifest, key, machine, *kernel.getParent(), observe).run(kernel);
+}
+
+} // namespace lanewise

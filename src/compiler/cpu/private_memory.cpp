@@ -1,0 +1,232 @@
+#include "compiler/cpu/private_memory.h"
+
+#include "compiler/simd/chunk.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+/// Arrays between which some pointer chooses, with everything that points into them.
+struct Family {
+  SmallVector<AllocaInst *, 1> arrays;
+  SmallVector<Instruction *> accesses;
+  /// Some pointer goes where it cannot be followed, or comes from there.
+  bool escapes = false;
+};
+
+Family findFamily(AllocaInst &first) {
+  Family family;
+  SetVector<Value *> pointers;
+  pointers.insert(&first);
+  for (size_t next = 0; next < pointers.size(); ++next) {
+    Value *pointer = pointers[next];
+    if (auto *array = dyn_cast<AllocaInst>(pointer)) {
+      family.arrays.push_back(array);
+    } else if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(pointer)) {
+      for (Value *source : cast<Instruction>(pointer)->operands())
+        if (source->getType()->isPointerTy() && !isa<UndefValue>(source))
+          pointers.insert(source);
+    } else {
+      family.escapes = true;
+      continue;
+    }
+
+    for (const Use &use : pointer->uses()) {
+      auto *user = cast<Instruction>(use.getUser());
+      if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1))
+        family.accesses.push_back(user);
+      else if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user))
+        pointers.insert(user);
+      else
+        family.escapes = true;
+    }
+  }
+  return family;
+}
+
+class BarrierReach {
+public:
+  explicit BarrierReach(ArrayRef<Barrier> barriers) : barriers_(barriers) {}
+
+  /// Whether a path leads from one access through a barrier to another.
+  bool separates(const Family &family) const {
+    if (barriers_.empty() || family.escapes)
+      return !barriers_.empty();
+    df_iterator_default_set<BasicBlock *> afterAccess;
+    for (Instruction *access : family.accesses)
+      visit(access->getParent(), afterAccess);
+    df_iterator_default_set<BasicBlock *> afterBarrier;
+    for (const Barrier &barrier : barriers_)
+      if (afterAccess.contains(barrier.block))
+        visit(barrier.block, afterBarrier);
+    return any_of(family.accesses,
+                  [&](Instruction *access) { return afterBarrier.contains(access->getParent()); });
+  }
+
+private:
+  static void visit(BasicBlock *start, df_iterator_default_set<BasicBlock *> &seen) {
+    for ([[maybe_unused]] BasicBlock *block : depth_first_ext(start, seen)) {
+    }
+  }
+
+  ArrayRef<Barrier> barriers_;
+};
+
+/// The size of the pieces in which copies may interleave, if every access lies within one piece.
+std::optional<uint64_t> granuleOf(const Family &family) {
+  if (family.escapes)
+    return std::nullopt;
+  uint64_t granule = 1;
+  for (const Instruction *access : family.accesses) {
+    const uint64_t bytes = access->getDataLayout().getTypeStoreSize(getLoadStoreType(access));
+    if (getLoadStoreAlignment(access) < bytes)
+      return std::nullopt;
+    granule = std::max(granule, PowerOf2Ceil(bytes));
+  }
+  return granule;
+}
+
+class Placement {
+public:
+  Placement(ItemFunction &item, const Family &family, bool outlivesBarrier)
+      : item_(item), family_(family), outlivesBarrier_(outlivesBarrier),
+        builder_(item.function->getContext()) {
+    for (const AllocaInst *array : family.arrays) {
+      alignment_ = std::max(alignment_, array->getAlign());
+      offsets_.push_back(alignTo(bytes_, array->getAlign()));
+      bytes_ = offsets_.back() +
+               array->getAllocationSize(array->getDataLayout()).value_or(TypeSize::getZero());
+    }
+  }
+
+  void place() {
+    const std::optional<uint64_t> granule =
+        item_.geometry.lanes > 1 ? granuleOf(family_) : std::nullopt;
+    bytes_ = alignTo(bytes_, std::max(granule.value_or(1), alignment_.value()));
+    const uint64_t copies = outlivesBarrier_ ? item_.geometry.slotCount() : kMostChunkItems;
+    start_ = item_.scratch.reserve(bytes_ * copies, alignment_.value());
+    if (granule)
+      interleave(*granule);
+    else
+      layEndToEnd();
+  }
+
+private:
+  Value *slot() {
+    return builder_.CreateZExt(item_.input(outlivesBarrier_ ? kSlot : kChunkSlot),
+                               builder_.getInt64Ty());
+  }
+
+  Value *times(Value *value, uint64_t factor) {
+    return builder_.CreateNUWMul(value, builder_.getInt64(factor));
+  }
+
+  Value *offsetBy(Value *pointer, Value *bytes) {
+    return builder_.CreateInBoundsGEP(builder_.getInt8Ty(), pointer, bytes);
+  }
+
+  Value *memory() { return offsetBy(item_.input(kPrivateMemory), builder_.getInt64(start_)); }
+
+  void layEndToEnd() {
+    for (const auto [array, offset] : zip(family_.arrays, offsets_)) {
+      builder_.SetInsertPoint(array);
+      array->replaceAllUsesWith(
+          offsetBy(offsetBy(memory(), builder_.getInt64(offset)), times(slot(), bytes_)));
+      array->eraseFromParent();
+    }
+  }
+
+  // Pointers become offsets within one copy, which each access spreads out.
+  void interleave(uint64_t granule) {
+    const unsigned lanes = item_.geometry.lanes;
+    for (Instruction *access : family_.accesses) {
+      builder_.SetInsertPoint(access);
+      Use &pointer = access->getOperandUse(access->getNumOperands() - 1);
+      Value *offset = offsetOf(pointer);
+      Value *address =
+          offsetBy(memory(), times(builder_.CreateAnd(slot(), -uint64_t{lanes}), bytes_));
+      if (getLoadStoreAlignment(access) < granule) {
+        address = offsetBy(address, builder_.CreateAnd(offset, granule - 1));
+        offset = builder_.CreateAnd(offset, -granule);
+      }
+      address = offsetBy(address, times(offset, lanes));
+      pointer.set(offsetBy(address, times(builder_.CreateAnd(slot(), lanes - 1), granule)));
+      setLoadStoreAlignment(access, std::min(getLoadStoreAlignment(access), Align(granule)));
+      if (!outlivesBarrier_ && isa<StoreInst>(access))
+        access->setMetadata(simd::kRepeatable, MDNode::get(builder_.getContext(), {}));
+    }
+    for (AllocaInst *array : family_.arrays) {
+      array->replaceAllUsesWith(PoisonValue::get(array->getType()));
+      array->eraseFromParent();
+    }
+  }
+
+  Value *offsetOf(Value *pointer) {
+    if (isa<UndefValue>(pointer))
+      return builder_.getInt64(0);
+    if (const auto *array = find(family_.arrays, pointer); array != family_.arrays.end())
+      return builder_.getInt64(offsets_[array - family_.arrays.begin()]);
+    if (Value *known = pointerOffsets_.lookup(pointer))
+      return known;
+
+    auto *instruction = cast<Instruction>(pointer);
+    IRBuilder<> builder(instruction);
+    Value *offset = nullptr;
+    if (auto *phi = dyn_cast<PHINode>(pointer)) {
+      PHINode *merged = builder.CreatePHI(builder.getInt64Ty(), phi->getNumIncomingValues());
+      pointerOffsets_[pointer] = offset = merged;
+      for (const Use &incoming : phi->incoming_values())
+        merged->addIncoming(offsetOf(incoming), phi->getIncomingBlock(incoming));
+    } else if (auto *choice = dyn_cast<SelectInst>(pointer)) {
+      Value *ifTrue = offsetOf(choice->getTrueValue());
+      offset =
+          builder.CreateSelect(choice->getCondition(), ifTrue, offsetOf(choice->getFalseValue()));
+    } else {
+      offset = offsetOf(instruction->getOperand(0));
+      if (isa<GetElementPtrInst>(pointer))
+        offset = builder.CreateAdd(
+            offset, emitGEPOffset(&builder, instruction->getDataLayout(), instruction));
+    }
+    return pointerOffsets_[pointer] = offset;
+  }
+
+  ItemFunction &item_;
+  const Family &family_;
+  bool outlivesBarrier_;
+  IRBuilder<> builder_;
+  SmallVector<uint64_t, 1> offsets_;
+  uint64_t bytes_ = 0;
+  Align alignment_;
+  uint64_t start_ = 0;
+  DenseMap<Value *, Value *> pointerOffsets_;
+};
+
+} // namespace
+
+void placePrivateMemory(ItemFunction &item, ArrayRef<Barrier> barriers) {
+  if (item.geometry.lanes == 1 && barriers.empty())
+    return;
+  SmallVector<WeakVH> arrays;
+  for (Instruction &instruction : make_early_inc_range(instructions(item.function))) {
+    if (instruction.isLifetimeStartOrEnd())
+      instruction.eraseFromParent();
+    else if (isa<AllocaInst>(instruction))
+      arrays.emplace_back(&instruction);
+  }
+  const BarrierReach reach(barriers);
+  for (Value *array : arrays) {
+    if (!array)
+      continue;
+    const Family family = findFamily(*cast<AllocaInst>(array));
+    Placement(item, family, reach.separates(family)).place();
+  }
+}
+
+} // namespace lanewise::cpu

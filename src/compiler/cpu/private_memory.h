@@ -1,0 +1,16 @@
+#pragma once
+
+#include "compiler/cpu/barriers.h"
+
+namespace lanewise::cpu {
+
+/// The most work-items that run together.
+inline constexpr unsigned kMostChunkItems = 256;
+
+/// Moves private arrays into scratch memory, with one copy for each work-item that needs it at the
+/// same time. Where all accesses can be found, copies interleave as [element][lane], so that an
+/// index which is the same in all lanes gives one vector access. With one lane and no barrier,
+/// arrays stay on the stack.
+void placePrivateMemory(ItemFunction &item, llvm::ArrayRef<Barrier> barriers);
+
+} // namespace lanewise::cpu

@@ -1,0 +1,33 @@
+// Compiles a region into functions that run a chunk of work-items.
+#pragma once
+
+#include "compiler/cpu/regions.h"
+#include "compiler/cpu/tiling.h"
+#include "compiler/simd/remarks.h"
+
+namespace lanewise::cpu {
+
+/// Both vector functions follow the convention of simd::vectorise.
+struct RegionCode {
+  /// 1 if `careful` is the scalar region itself.
+  unsigned lanes = 1;
+  Tile tile;
+  /// Runs a whole tile without masks for bounds. May be null.
+  llvm::Function *fast = nullptr;
+  /// Runs any one vector: the ends of rows, and tiles that `fast` declines. Null if there are none.
+  llvm::Function *careful = nullptr;
+  /// Some tiles reach past the end of a row, or past the last row.
+  bool hasPartialTiles = false;
+};
+
+struct CodeOptions {
+  const VariantKey &key;
+  const Geometry &geometry;
+  bool usesSubGroups;
+  unsigned vectorRegisters;
+  simd::Remarks *remarks;
+};
+
+RegionCode compileRegion(const Region &region, const CodeOptions &options);
+
+} // namespace lanewise::cpu

@@ -1,0 +1,96 @@
+#include "compiler/cpu/unrolling.h"
+
+#include "compiler/cpu/barriers.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+/// Instructions that an unrolled loop may have, by what unrolling gains.
+struct Budget {
+  unsigned plain;
+  unsigned withBarrier;
+  unsigned withPrivateArray;
+  unsigned function;
+};
+constexpr Budget kQuick{0, 0, 200, 2'000};
+constexpr Budget kTuned{320, 700, 4'000, 30'000};
+/// A larger array would not fit in registers anyway.
+constexpr uint64_t kMostPromotedBytes = 1024;
+
+bool indexesSmallPrivateArray(const Instruction &instruction, const Loop &loop,
+                              ScalarEvolution &evolution) {
+  const Value *address = getLoadStorePointerOperand(&instruction);
+  const auto *array = address ? dyn_cast<AllocaInst>(getUnderlyingObject(address)) : nullptr;
+  if (!array || array->getAllocationSize(array->getDataLayout()) > kMostPromotedBytes)
+    return false;
+  return !evolution.isLoopInvariant(evolution.getSCEV(const_cast<Value *>(address)), &loop);
+}
+
+/// How many instructions unrolling would leave, or nothing if it is not worth it.
+std::optional<uint64_t> unrolledSize(const Loop &loop, unsigned trips, const Budget &budget,
+                                     ScalarEvolution &evolution) {
+  uint64_t size = 0;
+  unsigned allowed = loop.isInnermost() ? budget.plain : 0;
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &instruction : *block) {
+      size += !isa<PHINode, CastInst, GetElementPtrInst, BranchInst>(instruction);
+      if (isGroupCollective(instruction))
+        allowed = std::max(allowed, budget.withBarrier);
+      if (indexesSmallPrivateArray(instruction, loop, evolution))
+        allowed = std::max(allowed, budget.withPrivateArray);
+    }
+  size *= trips;
+  return size <= allowed ? std::optional(size) : std::nullopt;
+}
+
+} // namespace
+
+bool unrollLoops(Function &function, Effort effort) {
+  const Budget &budget = effort == Effort::Tuned ? kTuned : kQuick;
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  AssumptionCache assumptions(function);
+  const TargetLibraryInfoImpl libraryImplementation(function.getParent()->getTargetTriple());
+  TargetLibraryInfo library(libraryImplementation);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  const TargetTransformInfo target(function.getDataLayout());
+  OptimizationRemarkEmitter remarks(&function);
+  for (Loop *loop : to_vector(loops)) {
+    simplifyLoop(loop, &dominators, &loops, &evolution, &assumptions, nullptr, false);
+    formLCSSARecursively(*loop, dominators, &loops, &evolution);
+  }
+
+  uint64_t total = function.getInstructionCount();
+  // An outer loop waits for the next round, when its size after cleaning up is known.
+  SmallPtrSet<const Loop *, 8> changed;
+  bool unrolled = false;
+  for (Loop *loop : reverse(loops.getLoopsInPreorder())) {
+    const unsigned trips = evolution.getSmallConstantTripCount(loop);
+    if (trips == 0 || changed.contains(loop) || hasUnrollTransformation(loop) & TM_Disable)
+      continue;
+    const std::optional<uint64_t> size = unrolledSize(*loop, trips, budget, evolution);
+    if (!size || total + *size > budget.function)
+      continue;
+    total += *size;
+    for (const Loop *outer = loop->getParentLoop(); outer; outer = outer->getParentLoop())
+      changed.insert(outer);
+    unrolled |= UnrollLoop(loop, {.Count = trips, .Force = true, .ForgetAllSCEV = true}, &loops,
+                           &evolution, &dominators, &assumptions, &target, &remarks,
+                           true) != LoopUnrollResult::Unmodified;
+  }
+  return unrolled;
+}
+
+} // namespace lanewise::cpu

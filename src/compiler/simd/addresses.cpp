@@ -1,0 +1,144 @@
+#include "compiler/simd/addresses.h"
+
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <numeric>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace lanewise::simd {
+namespace {
+
+constexpr unsigned kDeepestSum = 8;
+
+/// Which operations an index's extension to 64 bits may be moved through.
+enum class Extension : uint8_t { None, Signed, Unsigned, Small };
+
+bool commutesWith(Extension extension, const Value *value) {
+  if (extension == Extension::None || extension == Extension::Small)
+    return true;
+  const auto *operation = dyn_cast<OverflowingBinaryOperator>(value);
+  if (!operation)
+    return true;
+  return extension == Extension::Signed ? operation->hasNoSignedWrap()
+                                        : operation->hasNoUnsignedWrap();
+}
+
+// Under Extension::Small the sum is right only modulo 2^32. That is enough to compare two indices
+// which are both within 2^30 of zero.
+void addTerm(AddressSum &sum, Value *value, int64_t factor, Extension extension, unsigned depth) {
+  const auto widen = [&](const APInt &constant) {
+    return extension == Extension::Unsigned ? constant.getZExtValue() : constant.getSExtValue();
+  };
+  const auto descend = [&](Value *operand, uint64_t scale, Extension inner) {
+    addTerm(sum, operand, static_cast<int64_t>(factor * scale), inner, depth + 1);
+  };
+  Value *left = nullptr;
+  Value *right = nullptr;
+  const APInt *constant = nullptr;
+  const bool mayOpen = depth < kDeepestSum && commutesWith(extension, value);
+  if (match(value, m_APInt(constant)) && constant->isSignedIntN(29)) {
+    sum.constant = static_cast<int64_t>(sum.constant + factor * widen(*constant));
+  } else if (mayOpen && match(value, m_AddLike(m_Value(left), m_Value(right)))) {
+    descend(left, 1, extension);
+    descend(right, 1, extension);
+  } else if (mayOpen && match(value, m_Mul(m_Value(left), m_APInt(constant)))) {
+    descend(left, widen(*constant), extension);
+  } else if (mayOpen && match(value, m_Shl(m_Value(left), m_APInt(constant))) &&
+             constant->ult(28)) {
+    descend(left, uint64_t{1} << constant->getZExtValue(), extension);
+  } else if (extension == Extension::None && match(value, m_SExtLike(m_Value(left)))) {
+    descend(left, 1, Extension::Signed);
+  } else if (extension == Extension::None && match(value, m_ZExt(m_Value(left)))) {
+    descend(left, 1, Extension::Unsigned);
+  } else {
+    int64_t &total = sum.terms[{value, extension != Extension::Unsigned}];
+    total = static_cast<int64_t>(static_cast<uint64_t>(total) + factor);
+  }
+}
+
+struct IndexTerm {
+  Value *index;
+  uint64_t stride;
+};
+
+/// The indices of a GEP with their strides in bytes; a struct field is a constant with stride 1.
+SmallVector<IndexTerm> termsOf(const GetElementPtrInst &address) {
+  const DataLayout &layout = address.getDataLayout();
+  SmallVector<IndexTerm> terms;
+  for (auto step = gep_type_begin(address); step != gep_type_end(address); ++step) {
+    if (StructType *structure = step.getStructTypeOrNull()) {
+      const uint64_t field = cast<ConstantInt>(step.getOperand())->getZExtValue();
+      const uint64_t offset = layout.getStructLayout(structure)->getElementOffset(field);
+      terms.push_back({ConstantInt::get(Type::getInt64Ty(address.getContext()), offset), 1});
+    } else {
+      terms.push_back({step.getOperand(), step.getSequentialElementStride(layout)});
+    }
+  }
+  return terms;
+}
+
+} // namespace
+
+AddressSum decomposeAddress(Value *pointer, bool smallObjects) {
+  AddressSum sum;
+  while (auto *address = dyn_cast<GetElementPtrInst>(pointer)) {
+    for (const auto &[index, stride] : termsOf(*address)) {
+      Value *narrow = narrowIndex(*address, index, smallObjects);
+      const Extension whole =
+          index->getType()->isIntegerTy(64) ? Extension::None : Extension::Signed;
+      addTerm(sum, narrow, static_cast<int64_t>(stride), narrow == index ? whole : Extension::Small,
+              0);
+    }
+    pointer = address->getPointerOperand();
+  }
+  sum.root = pointer;
+  return sum;
+}
+
+Value *IndexedAddress::at(IRBuilderBase &builder, Value *index) const {
+  return builder.CreateGEP(builder.getIntNTy(8 * scale), base, index);
+}
+
+std::optional<IndexedAddress> indexedAddress(Emitter &emitter, Value *pointer, unsigned part) {
+  SmallVector<IndexTerm> terms;
+  bool staysInBounds = true;
+  while (!emitter.shapeOf(pointer).isUniform()) {
+    auto *address = dyn_cast<GetElementPtrInst>(pointer);
+    if (!address || address->getType()->isVectorTy())
+      return std::nullopt;
+    staysInBounds &= address->isInBounds();
+    append_range(terms, termsOf(*address));
+    pointer = address->getPointerOperand();
+  }
+  if (!emitter.chunk.smallObjects || !(staysInBounds || isa<Argument>(pointer)))
+    return std::nullopt;
+
+  // In bounds, each term is small on its own, so the uniform ones can go into the base.
+  IRBuilder<> &builder = emitter.builder;
+  IndexedAddress result{emitter.base(pointer, part), nullptr, 8};
+  erase_if(terms, [&](const IndexTerm &term) {
+    if (!staysInBounds || !emitter.shapeOf(term.index).isUniform())
+      return false;
+    result.base = builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), term.stride), result.base,
+                                    emitter.base(term.index, part));
+    return true;
+  });
+  for (const IndexTerm &term : terms)
+    result.scale = std::gcd(term.stride, result.scale);
+  Type *indexType = emitter.widenType(builder.getInt32Ty());
+  result.indices = Constant::getNullValue(indexType);
+  for (auto [index, stride] : terms) {
+    if (Value *narrow = nullptr;
+        match(index, m_ZExtOrSExt(m_Value(narrow))) && narrow->getType()->isIntegerTy(32))
+      index = narrow;
+    Value *indices = builder.CreateSExtOrTrunc(emitter.vector(index, part), indexType);
+    Value *factor = ConstantInt::get(indexType, stride / result.scale, false, true);
+    result.indices = builder.CreateAdd(builder.CreateMul(indices, factor), result.indices);
+  }
+  return result;
+}
+
+} // namespace lanewise::simd

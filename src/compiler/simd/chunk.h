@@ -1,0 +1,55 @@
+// What the vectoriser is told about the instances of a function that run together.
+#pragma once
+
+#include "compiler/simd/shape.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <vector>
+
+namespace lanewise::simd {
+
+/// Calls that the client widens itself, such as operations across lanes.
+class CallModel {
+public:
+  enum class Result : uint8_t { NotModelled, Varying, Uniform };
+
+  virtual ~CallModel() = default;
+  virtual Result resultOf(const llvm::CallInst &call) const = 0;
+  /// Given the vectors of one part, returns a vector, or a scalar for a uniform result.
+  virtual llvm::Value *widen(llvm::IRBuilderBase &builder, const llvm::CallInst &call,
+                             llvm::ArrayRef<llvm::Value *> operands, llvm::Value *mask) const = 0;
+};
+
+struct Chunk {
+  unsigned lanes = 1;
+  /// The grid of parts. A value that is the same in several parts is computed once.
+  unsigned columns = 1;
+  unsigned rows = 1;
+  /// One for each argument.
+  std::vector<Shape> arguments;
+  /// Only some of the first lanes may be on. Needs a chunk of one part.
+  bool isPartial = false;
+  /// The code may test its guesses before it has any effect, and decline to run if they are wrong.
+  bool mayDecline = false;
+  /// No object that the function reaches is as large as 2^30 bytes.
+  bool smallObjects = false;
+  const CallModel *calls = nullptr;
+
+  unsigned parts() const { return columns * rows; }
+  PartAxes allAxes() const { return (columns > 1 ? kColumns : 0) | (rows > 1 ? kRows : 0); }
+  /// The first part that has the same value as `part`.
+  unsigned representative(unsigned part, PartAxes axes) const {
+    return (axes & kColumns ? part % columns : 0) + (axes & kRows ? part - part % columns : 0);
+  }
+  CallModel::Result modelOf(const llvm::Instruction &instruction) const {
+    const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    return call && calls ? calls->resultOf(*call) : CallModel::Result::NotModelled;
+  }
+};
+
+/// Metadata for a store that does no harm if the code declines after it and the instance starts
+/// again.
+inline constexpr const char *kRepeatable = "simd.repeatable";
+
+} // namespace lanewise::simd

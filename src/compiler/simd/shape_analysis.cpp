@@ -1,0 +1,208 @@
+#include "compiler/simd/shape_analysis.h"
+
+#include "compiler/support/llvm_passes.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace lanewise::simd {
+namespace {
+
+/// Whether instances that agree on the operands agree on the result, and one may stand for all.
+bool isFunctionOfOperands(const Instruction &instruction) {
+  if (const auto *load = dyn_cast<LoadInst>(&instruction))
+    return load->isSimple();
+  return !instruction.mayWriteToMemory() && !isa<AllocaInst>(instruction);
+}
+
+/// High bits of a counter would otherwise become unknown one sweep at a time.
+void forgetHighBits(KnownBits &known) {
+  const APInt low =
+      APInt::getLowBitsSet(known.getBitWidth(), (known.Zero | known.One).countr_one());
+  known.Zero &= low;
+  known.One &= low;
+}
+
+} // namespace
+
+void normaliseControlFlow(Function &function) {
+  removeUnreachableBlocks(function);
+  runLlvmPasses(function, "lower-switch,fix-irreducible,loop-simplify,lcssa", nullptr);
+}
+
+bool hasLastingEffect(const Instruction &instruction) {
+  return instruction.mayWriteToMemory() && !instruction.hasMetadata(kRepeatable) &&
+         !isa<AssumeInst>(instruction);
+}
+
+ShapeAnalysis::ShapeAnalysis(Function &function, Chunk chunk)
+    : chunk_(std::move(chunk)), flow_(function) {
+  for (const Argument &argument : function.args()) {
+    Shape shape = chunk_.arguments[argument.getArgNo()];
+    shape.axes &= chunk_.allAxes();
+    derivations_[&argument].shape = shape;
+  }
+  if (chunk_.mayDecline)
+    findEarlyGuesses();
+  do {
+    while (sweep()) {
+    }
+  } while (flow_.update([&](const BranchInst &branch) { return diverges(branch); }));
+}
+
+const Derivation &ShapeAnalysis::derivationOf(const Value *value) const {
+  const auto [entry, isNew] = derivations_.try_emplace(value);
+  if (!isNew)
+    return entry->second;
+  if (isa<Instruction>(value))
+    entry->second.shape = {};
+  else if (const auto *integer = dyn_cast<ConstantInt>(value))
+    entry->second.shape = Shape::uniform(KnownBits::makeConstant(integer->getValue()));
+  else
+    entry->second.shape = Shape::uniform(baseBits(value->getType()));
+  return entry->second;
+}
+
+void ShapeAnalysis::findEarlyGuesses() {
+  DenseSet<const Instruction *> early;
+  SmallVector<const Value *> wanted;
+  bool isEarly = true;
+  for (const Node &node : flow_.nodes()) {
+    isEarly &= !node.loop;
+    if (!node.block)
+      continue;
+    for (const Instruction &instruction : *node.block) {
+      isEarly &= !hasLastingEffect(instruction);
+      if (isEarly)
+        early.insert(&instruction);
+      if (isa<BranchInst>(instruction))
+        wanted.push_back(&instruction);
+      else if (const Value *address = getLoadStorePointerOperand(&instruction))
+        wanted.push_back(address);
+    }
+  }
+
+  DenseSet<const Instruction *> seen;
+  while (!wanted.empty()) {
+    const auto *instruction = dyn_cast<Instruction>(wanted.pop_back_val());
+    if (!instruction || isa<LoadInst>(instruction) || instruction->getType()->isFloatingPointTy() ||
+        !seen.insert(instruction).second)
+      continue;
+    if (early.contains(instruction))
+      earlyGuesses_.insert(instruction);
+    append_range(wanted, baseOperands(*instruction));
+  }
+}
+
+SmallVector<Value *, 4> ShapeAnalysis::baseOperands(const Instruction &instruction) const {
+  SmallVector<Value *, 4> operands(instruction.operands());
+  if (const auto *address = dyn_cast<GetElementPtrInst>(&instruction))
+    for (Value *&index : drop_begin(operands))
+      if (!shapeOf(index).isUniform())
+        index = narrowIndex(*address, index, chunk_.smallObjects);
+  return operands;
+}
+
+bool ShapeAnalysis::sweep() {
+  bool changed = false;
+  for (const Node &node : flow_.nodes()) {
+    if (!node.block)
+      continue;
+    for (const Instruction &instruction : *node.block) {
+      if (instruction.isTerminator())
+        continue;
+      const auto *phi = dyn_cast<PHINode>(&instruction);
+      Derivation derivation = phi ? Derivation{merge(*phi)} : derive(instruction);
+      changed |= !(derivation.shape == shapeOf(&instruction));
+      derivations_[&instruction] = std::move(derivation);
+    }
+  }
+  return changed;
+}
+
+Shape ShapeAnalysis::merge(const PHINode &phi) const {
+  const Node &node = flow_.nodeOf(phi.getParent());
+  const Shape &before = shapeOf(&phi);
+  Shape shape = before;
+  for (const Value *incoming : phi.incoming_values())
+    shape = shape.join(shapeOf(incoming));
+  if (node.isJoin || shape.guarded)
+    shape = shape.join(Shape::varying());
+  if (node.isJoin)
+    shape.axes = chunk_.allAxes();
+  if (node.loop && shape.hasBase() && before.hasBase() && shape.base != before.base)
+    forgetHighBits(shape.base);
+  return shape;
+}
+
+Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
+  PartAxes axes = 0;
+  bool guarded = false;
+  bool loaded = false;
+  bool haveBases = true;
+  bool areUniform = true;
+  for (const Value *operand : baseOperands(instruction)) {
+    const Shape &shape = shapeOf(operand);
+    axes |= shape.axes;
+    guarded |= shape.guarded;
+    loaded |= shape.loaded;
+    haveBases &= shape.hasBase();
+    areUniform &= shape.isUniform();
+  }
+
+  Derivation result;
+  const CallModel::Result model = chunk_.modelOf(instruction);
+  const Shape unknownUniform = Shape::uniform(baseBits(instruction.getType()));
+  if (model != CallModel::Result::NotModelled && instruction.mayReadOrWriteMemory()) {
+    // The outcome depends on which lanes are on.
+    axes = chunk_.allAxes();
+    loaded = true;
+    if (model == CallModel::Result::Uniform)
+      result.shape = unknownUniform;
+  } else if (!isFunctionOfOperands(instruction)) {
+    if (!isa<StoreInst>(instruction))
+      axes = chunk_.allAxes();
+  } else if (axes != 0 && isa<CallInst>(instruction) &&
+             !isSafeToSpeculativelyExecute(&instruction)) {
+    // One call for a part would be a call with no operands to speak of if the part has no lanes.
+  } else if (areUniform && instruction.mayReadFromMemory()) {
+    result.shape = unknownUniform;
+    loaded = axes != 0;
+  } else if (areUniform ||
+             (haveBases && instruction.getType()->isIntOrPtrTy() &&
+              (!isa<CallInst, LoadInst>(instruction) || isa<MinMaxIntrinsic>(instruction)))) {
+    const auto lookUp = [&](const Value *value) -> const Shape & { return shapeOf(value); };
+    result = deriveShape(instruction, {chunk_.lanes, chunk_.smallObjects, lookUp});
+    const bool guesses = result.assumption != Assumption::None;
+    result.shape.guarded =
+        result.shape.hasBase() && (guarded || (guesses && !earlyGuesses_.contains(&instruction)));
+  }
+  result.shape.axes = axes;
+  result.shape.loaded = loaded;
+  return result;
+}
+
+bool ShapeAnalysis::diverges(const BranchInst &branch) const {
+  const Shape &condition = shapeOf(branch.getCondition());
+  if (!condition.isUniform())
+    return true;
+  return condition.axes != 0 && (condition.loaded || !earlyGuesses_.contains(&branch));
+}
+
+bool ShapeAnalysis::isInsistedOn(const Instruction &instruction) const {
+  if (const auto *branch = dyn_cast<BranchInst>(&instruction)) {
+    const Node &node = flow_.nodeOf(branch->getParent());
+    return node.edges.size() == 2 && !node.isDivergent && shapeOf(branch->getCondition()).axes;
+  }
+  const Derivation &derivation = derivationOf(&instruction);
+  return derivation.assumption != Assumption::None && derivation.shape.isLinear();
+}
+
+bool ShapeAnalysis::insistsOnAnything() const {
+  return any_of(earlyGuesses_, [&](const Instruction *guess) { return isInsistedOn(*guess); });
+}
+
+} // namespace lanewise::simd

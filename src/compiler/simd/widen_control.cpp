@@ -1,0 +1,286 @@
+// Masks and phis are written to stack variables on each edge and read where the edge leads, and
+// promoted to registers at the end. That leaves no SSA form to repair after rerouting.
+#include "compiler/simd/widen_control.h"
+
+#include "compiler/simd/widen_memory.h"
+#include "compiler/simd/widen_operations.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace lanewise::simd {
+namespace {
+
+/// Running this many instructions with no lane on costs less than a test that may be mispredicted.
+constexpr unsigned kCheapInstructions = 14;
+constexpr unsigned kAccessCost = 5;
+
+class ControlWidener {
+public:
+  explicit ControlWidener(Emitter &emitter)
+      : emitter_(emitter), builder_(emitter.builder), nodes_(emitter.shapes.flow().nodes()),
+        entryMask_(emitter.mask), states_(nodes_.size()) {
+    for (const auto [index, node] : enumerate(nodes_)) {
+      states_[index].start = emitter.newBlock(node.block ? node.block->getName() : "end");
+      if (index > 0 && index + 1 < nodes_.size())
+        states_[node.parent].children.push_back(index);
+    }
+  }
+
+  void run() {
+    builder_.CreateBr(states_[0].start);
+    for (const auto [index, node] : enumerate(nodes_)) {
+      builder_.SetInsertPoint(states_[index].start);
+      if (node.block)
+        emitBlock(index);
+      else if (node.loop)
+        emitLoopEnd(index);
+      else
+        builder_.CreateRet(builder_.getTrue());
+    }
+    DominatorTree dominators(*builder_.GetInsertBlock()->getParent());
+    PromoteMemToReg(variables_, dominators);
+  }
+
+private:
+  struct NodeState {
+    BasicBlock *start = nullptr;
+    SmallVector<unsigned, 2> children;
+    Parts maskVariables;
+    Parts mask;
+    /// Some edge that leads here may carry no lanes.
+    bool mayBeEmpty = false;
+  };
+
+  Parts newVariables(Type *type, PartAxes axes) {
+    return emitter_.forEachPart(
+        axes, [&](unsigned) { return variables_.emplace_back(emitter_.newVariable(type)); });
+  }
+
+  Value *read(Value *variable) {
+    return builder_.CreateLoad(cast<AllocaInst>(variable)->getAllocatedType(), variable);
+  }
+
+  Parts readAll(const Parts &variables, PartAxes axes) {
+    return emitter_.forEachPart(axes, [&](unsigned part) { return read(variables[part]); });
+  }
+
+  bool needsMaskVariables(const Node &node) const {
+    if (node.loop)
+      return emitter_.shapes.flow().endOf(*node.loop).isDivergent;
+    return node.block && node.firstOwed && !node.hasParentLanes;
+  }
+
+  const Parts &maskVariables(unsigned index) {
+    Parts &variables = states_[index].maskVariables;
+    if (variables.empty())
+      variables = newVariables(emitter_.allLanes()->getType(), emitter_.chunk.allAxes());
+    return variables;
+  }
+
+  Parts phiVariables(const PHINode &phi) {
+    const Shape &shape = emitter_.shapeOf(&phi);
+    Parts &variables = phiVariables_[&phi];
+    if (variables.empty())
+      variables = newVariables(shape.isLinear() ? phi.getType() : emitter_.widenType(phi.getType()),
+                               shape.axes);
+    return variables;
+  }
+
+  Value *anyLane() { return emitter_.any(emitter_.maskOf(0, 0)); }
+
+  void emitBlock(unsigned index) {
+    const Node &node = nodes_[index];
+    NodeState &state = states_[index];
+    builder_.SetCurrentDebugLocation({});
+    enterBlock(node, index);
+    if (state.mayBeEmpty && isWorthSkipping(index)) {
+      BasicBlock *body = emitter_.newBlock(node.block->getName() + ".lanes");
+      builder_.CreateCondBr(anyLane(), body, states_[*node.firstOwed].start);
+      builder_.SetInsertPoint(body);
+      state.mayBeEmpty = false;
+    }
+    for (const PHINode &phi : node.block->phis()) {
+      const Shape &shape = emitter_.shapeOf(&phi);
+      Parts values = readAll(phiVariables(phi), shape.axes);
+      Widened &widened = emitter_.widened(&phi);
+      (shape.isLinear() ? widened.base : widened.vector) = std::move(values);
+    }
+    emitInstructions(*node.block);
+    for (const unsigned child : state.children)
+      clearVariables(child);
+    emitBranch(node, state);
+  }
+
+  void enterBlock(const Node &node, unsigned index) {
+    NodeState &state = states_[index];
+    if (!node.firstOwed) {
+      state.mask = entryMask_;
+      state.mayBeEmpty = false;
+    } else if (needsMaskVariables(node)) {
+      state.mask = readAll(maskVariables(index), emitter_.chunk.allAxes());
+      state.mayBeEmpty |= node.isOwed;
+    } else {
+      state.mask = states_[node.parent].mask;
+      state.mayBeEmpty = states_[node.parent].mayBeEmpty;
+    }
+    emitter_.mask = state.mask;
+  }
+
+  bool needsLanes(const Instruction &instruction) const {
+    if (isPlainAccess(instruction))
+      return emitter_.shapeOf(getLoadStorePointerOperand(&instruction)).isUniform();
+    return emitter_.shapeOf(&instruction).isUniform() && !instruction.isIntDivRem() &&
+           !isa<PHINode>(instruction) && !isSafeToSpeculativelyExecute(&instruction);
+  }
+
+  bool isWorthSkipping(unsigned index) const {
+    unsigned cost = 0;
+    for (unsigned inner = index; inner < nodes_[index].subtreeEnd; ++inner) {
+      if (nodes_[inner].loop)
+        return true;
+      for (const Instruction &instruction : *nodes_[inner].block) {
+        cost += instruction.mayReadOrWriteMemory() ? kAccessCost : 1;
+        if (cost > kCheapInstructions || needsLanes(instruction))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  void emitInstructions(BasicBlock &block) {
+    const std::vector<AccessGroup> groups = groupAccesses(block, emitter_.shapes);
+    DenseMap<const Instruction *, const AccessGroup *> ledBy;
+    for (const AccessGroup &group : groups)
+      ledBy[group.leader] = &group;
+    for (Instruction &instruction :
+         make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator())) {
+      if (!isPlainAccess(instruction))
+        widenOperation(emitter_, instruction);
+      else if (const AccessGroup *group = ledBy.lookup(&instruction))
+        widenAccesses(emitter_, *group);
+    }
+  }
+
+  void clearVariables(unsigned index) {
+    const Node &node = nodes_[index];
+    if (!node.isOwed)
+      return;
+    if (needsMaskVariables(node))
+      for (Value *variable : maskVariables(index))
+        builder_.CreateStore(Constant::getNullValue(emitter_.allLanes()->getType()), variable);
+    if (!node.block)
+      return;
+    for (const PHINode &phi : node.block->phis())
+      for (Value *variable : phiVariables(phi))
+        builder_.CreateStore(PoisonValue::get(cast<AllocaInst>(variable)->getAllocatedType()),
+                             variable);
+  }
+
+  void emitBranch(const Node &node, const NodeState &state) {
+    const auto takeEdge = [&](const Edge &edge) {
+      sendLanes(node, edge, state.mask);
+      states_[edge.target].mayBeEmpty |= state.mayBeEmpty;
+      builder_.CreateBr(states_[edge.next].start);
+    };
+    if (node.edges.size() == 1) {
+      takeEdge(node.edges[0]);
+      return;
+    }
+    auto &branch = cast<BranchInst>(*node.block->getTerminator());
+    if (node.isDivergent) {
+      splitLanes(node, branch);
+      return;
+    }
+    Value *condition = uniformCondition(branch);
+    const std::array arms{emitter_.newBlock("then"), emitter_.newBlock("else")};
+    builder_.CreateCondBr(state.mayBeEmpty ? builder_.CreateFreeze(condition) : condition, arms[0],
+                          arms[1], branch.getMetadata(LLVMContext::MD_prof));
+    for (const auto [arm, edge] : zip(arms, node.edges)) {
+      builder_.SetInsertPoint(arm);
+      takeEdge(edge);
+    }
+  }
+
+  Value *uniformCondition(BranchInst &branch) {
+    const auto conditionIn = [&](unsigned part) {
+      return emitter_.base(branch.getCondition(), part);
+    };
+    if (!emitter_.shapes.isInsistedOn(branch))
+      return conditionIn(0);
+    Value *first = builder_.CreateFreeze(conditionIn(0));
+    emitter_.forEachPart(emitter_.shapeOf(branch.getCondition()).axes, [&](unsigned part) {
+      if (part > 0)
+        emitter_.declineUnless(builder_.CreateICmpEQ(conditionIn(part), first));
+      return nullptr;
+    });
+    return first;
+  }
+
+  void splitLanes(const Node &node, BranchInst &branch) {
+    const Loop *loop = emitter_.shapes.flow().loops().getLoopFor(node.block);
+    emitter_.remark(branch, loop && loop->isLoopExiting(node.block)
+                                ? Remark::Kind::DivergentLoop
+                                : Remark::Kind::DivergentBranch);
+    for (const auto [index, edge] : enumerate(node.edges)) {
+      // A select, because lanes that are off may hold poison.
+      sendLanes(node, edge, emitter_.forEachPart(emitter_.chunk.allAxes(), [&](unsigned part) {
+        Value *taken = emitter_.vector(branch.getCondition(), part);
+        return builder_.CreateLogicalAnd(emitter_.mask[part],
+                                         index == 0 ? taken : builder_.CreateNot(taken));
+      }));
+    }
+    builder_.CreateBr(states_[node.edges[0].next].start);
+  }
+
+  void sendLanes(const Node &source, const Edge &edge, const Parts &lanes) {
+    const Node &target = nodes_[edge.target];
+    if (needsMaskVariables(target))
+      for (const auto [variable, arriving] : zip(maskVariables(edge.target), lanes))
+        builder_.CreateStore(edge.merges ? emitter_.unite(read(variable), arriving) : arriving,
+                             variable);
+    if (!target.block && !target.loop)
+      return;
+    for (const PHINode &phi : (target.block ? target.block : target.loop->getHeader())->phis()) {
+      const Shape &shape = emitter_.shapeOf(&phi);
+      const Parts variables = phiVariables(phi);
+      Value *incoming = phi.getIncomingValueForBlock(source.block);
+      emitter_.forEachPart(shape.axes, [&](unsigned part) {
+        Value *value =
+            shape.isLinear() ? emitter_.base(incoming, part) : emitter_.vector(incoming, part);
+        if (edge.merges)
+          value = emitter_.blend(lanes[part], value, read(variables[part]));
+        return builder_.CreateStore(value, variables[part]);
+      });
+    }
+  }
+
+  void emitLoopEnd(unsigned index) {
+    const Node &node = nodes_[index];
+    BasicBlock *header = states_[node.parent].start;
+    if (!node.isDivergent) {
+      builder_.CreateBr(header);
+      return;
+    }
+    emitter_.mask = readAll(maskVariables(index), emitter_.chunk.allAxes());
+    for (const auto [variable, lanes] : zip(maskVariables(node.parent), emitter_.mask))
+      builder_.CreateStore(lanes, variable);
+    builder_.CreateCondBr(anyLane(), header, states_[*node.firstOwed].start);
+  }
+
+  Emitter &emitter_;
+  IRBuilder<> &builder_;
+  const std::vector<Node> &nodes_;
+  const Parts entryMask_;
+  std::vector<NodeState> states_;
+  DenseMap<const PHINode *, Parts> phiVariables_;
+  std::vector<AllocaInst *> variables_;
+};
+
+} // namespace
+
+void widenBody(Emitter &emitter) { ControlWidener(emitter).run(); }
+
+} // namespace lanewise::simd

@@ -1,0 +1,151 @@
+#include "compiler/simd/widen_memory.h"
+
+#include "compiler/simd/addresses.h"
+#include "compiler/simd/dense_access.h"
+
+using namespace llvm;
+
+namespace lanewise::simd {
+namespace {
+
+using Values = SmallVector<Value *>;
+
+/// Widens a group for one part. Loads return a value for each member, and stores nothing.
+class PartAccess {
+public:
+  PartAccess(Emitter &emitter, const AccessGroup &group, unsigned part, PartAxes axes)
+      : emitter_(emitter), builder_(emitter.builder), group_(group), leader_(*group.leader),
+        pointer_(getLoadStorePointerOperand(group.leader)), shape_(emitter.shapeOf(pointer_)),
+        part_(part), axes_(axes), mask_(emitter.maskOf(part, axes)) {}
+
+  Values widen() {
+    const auto scattered = [&] { return gatherOrScatter(); };
+    if (shape_.hasBase() && shape_.offsets.empty()) {
+      remark(Remark::Kind::UniformAccess);
+      return emitter_.choose(
+          emitter_.guard(pointer_, part_), [&] { return accessOnce(); }, scattered);
+    }
+    if (const auto dense = DenseAccess::plan(emitter_, group_, emitter_.isFull(mask_))) {
+      const auto bytes = leader_.getDataLayout().getTypeStoreSize(getLoadStoreType(&leader_));
+      const bool isContiguous =
+          shape_.span() == static_cast<int64_t>(bytes) * (emitter_.chunk.lanes - 1);
+      remark(isContiguous ? Remark::Kind::VectorAccess : Remark::Kind::StridedAccess);
+      return emitter_.choose(
+          emitter_.guard(pointer_, part_), [&] { return accessDensely(*dense); }, scattered);
+    }
+    for (const GroupedAccess &member : group_.members)
+      emitter_.remark(*member.access, stores() ? Remark::Kind::Scatter : Remark::Kind::Gather);
+    return scattered();
+  }
+
+private:
+  bool stores() const { return isa<StoreInst>(leader_); }
+
+  void remark(Remark::Kind kind) {
+    for (const GroupedAccess &member : group_.members)
+      emitter_.remark(*member.access, shape_.guarded ? Remark::Kind::GuardedAccess : kind,
+                      shape_.offset(1));
+  }
+
+  Value *storedBy(const GroupedAccess &member) {
+    return emitter_.vector(member.access->getOperand(0), part_);
+  }
+
+  Value *lastLaneOf(Value *value) {
+    if (emitter_.shapeOf(value).isUniform())
+      return emitter_.base(value, part_);
+    Value *bits = builder_.CreateZExt(emitter_.bitsOf(mask_), builder_.getInt32Ty());
+    Value *above = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, builder_.CreateOr(bits, 1),
+                                                  builder_.getTrue());
+    return builder_.CreateExtractElement(emitter_.vector(value, part_),
+                                         builder_.CreateXor(above, 31));
+  }
+
+  Values accessOnce() {
+    Value *address = emitter_.base(pointer_, part_);
+    // Some lane of the chunk is on, but a part may have none; it then uses a harmless address.
+    if ((axes_ != 0 || shape_.guarded) && !emitter_.isFull(mask_)) {
+      AllocaInst *spare = emitter_.newVariable(builder_.getInt64Ty());
+      spare->setAlignment(std::max(spare->getAlign(), getLoadStoreAlignment(&leader_)));
+      address = builder_.CreateSelect(emitter_.any(mask_), address,
+                                      builder_.CreateAddrSpaceCast(spare, address->getType()));
+    }
+    Instruction *copy = leader_.clone();
+    copy->dropPoisonGeneratingMetadata();
+    copy->setMetadata(LLVMContext::MD_noundef, nullptr);
+    copy->setOperand(copy->getNumOperands() - 1, address);
+    if (stores())
+      copy->setOperand(0, lastLaneOf(leader_.getOperand(0)));
+    builder_.Insert(copy, leader_.getName());
+    if (stores())
+      return {};
+    return {emitter_.shapeOf(&leader_).isUniform() ? copy : emitter_.splat(copy)};
+  }
+
+  Values accessDensely(const DenseAccess &dense) {
+    Value *address = emitter_.base(pointer_, part_);
+    if (!stores())
+      return dense.load(address, mask_);
+    Values values;
+    for (const GroupedAccess &member : group_.members)
+      values.push_back(storedBy(member));
+    dense.store(values, address, mask_);
+    return {};
+  }
+
+  Values gatherOrScatter() {
+    const std::optional<IndexedAddress> indexed = indexedAddress(emitter_, pointer_, part_);
+    Values results;
+    for (const GroupedAccess &member : group_.members) {
+      const auto displace = [&](Value *address) {
+        return builder_.CreateConstGEP1_64(builder_.getInt8Ty(), address, member.displacement);
+      };
+      Value *addresses =
+          indexed ? IndexedAddress{displace(indexed->base), indexed->indices, indexed->scale}.at(
+                        builder_, indexed->indices)
+                  : displace(emitter_.vector(pointer_, part_));
+      const Align alignment = getLoadStoreAlignment(member.access);
+      CallInst *access =
+          stores() ? builder_.CreateMaskedScatter(storedBy(member), addresses, alignment, mask_)
+                   : builder_.CreateMaskedGather(emitter_.widenType(member.access->getType()),
+                                                 addresses, alignment, mask_);
+      access->setAAMetadata(member.access->getAAMetadata());
+      if (!stores())
+        results.push_back(access);
+    }
+    return results;
+  }
+
+  Emitter &emitter_;
+  IRBuilder<> &builder_;
+  const AccessGroup &group_;
+  Instruction &leader_;
+  Value *pointer_;
+  const Shape &shape_;
+  unsigned part_;
+  PartAxes axes_;
+  Value *mask_;
+};
+
+} // namespace
+
+void widenAccesses(Emitter &emitter, const AccessGroup &group) {
+  PartAxes axes = 0;
+  for (const GroupedAccess &member : group.members)
+    axes |= emitter.shapeOf(member.access).axes;
+
+  std::vector<Values> results(emitter.chunk.parts());
+  emitter.forEachPart(axes, [&](unsigned part) {
+    results[part] = PartAccess(emitter, group, part, axes).widen();
+    return nullptr;
+  });
+  if (isa<StoreInst>(group.leader))
+    return;
+  for (const auto [index, member] : enumerate(group.members)) {
+    Widened &widened = emitter.widened(member.access);
+    (emitter.shapeOf(member.access).isUniform() ? widened.base : widened.vector) =
+        emitter.forEachPart(axes, [&](unsigned part) { return results[part][index]; });
+  }
+}
+
+} // namespace lanewise::simd

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/simd/emitter.h"
+
+namespace lanewise::simd {
+
+/// Widens any instruction but a phi, a terminator, and a load or store that is not atomic.
+void widenOperation(Emitter &emitter, llvm::Instruction &instruction);
+
+} // namespace lanewise::simd
