@@ -1,0 +1,14 @@
+lanewise_sources(sources)
+add_library(lanewise_icd SHARED ${sources})
+# exports.map, not visibility, decides what the library exports.
+set_target_properties(lanewise_icd PROPERTIES OUTPUT_NAME lanewise CXX_VISIBILITY_PRESET default
+                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_libraries(lanewise_icd PRIVATE lanewise_runtime)
+lanewise_precompile(lanewise_icd ${LANEWISE_DRIVER_HEADERS})
+# The driver brings its own C++ runtime, calls its own entry points and not the loader's, and stays
+# loaded, since its threads never end.
+target_link_options(lanewise_icd PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,nodelete
+  LINKER:--gc-sections,--as-needed,-z,pack-relative-relocs)
+
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lanewise.icd CONTENT "$<TARGET_FILE:lanewise_icd>\n")

@@ -1,0 +1,213 @@
+// How the loader finds the entry points.
+
+#include "icd/entry.h"
+#include "runtime/device.h"
+
+#include <string_view>
+
+#include <CL/cl_icd.h>
+
+using namespace lanewise;
+
+namespace {
+
+template <typename... Parameters> cl_int refuse(Parameters... /*unused*/) {
+  return CL_INVALID_OPERATION;
+}
+
+template <typename Handle, typename... Parameters>
+Handle *refuseToCreate(Parameters... parameters) {
+  setStatus(std::get<sizeof...(Parameters) - 1>(std::tuple(parameters...)), CL_INVALID_OPERATION);
+  return nullptr;
+}
+
+/// Stands in for a call of an extension that we lack: the loader would jump to a null entry.
+constexpr struct {
+  template <typename Result, typename... Parameters> using Call = Result (*)(Parameters...);
+
+  template <typename... Parameters> constexpr operator Call<cl_int, Parameters...>() const {
+    return refuse;
+  }
+  template <typename Handle, typename... Parameters>
+  constexpr operator Call<Handle *, Parameters...>() const {
+    return refuseToCreate;
+  }
+} unsupported;
+
+constexpr cl_icd_dispatch kDispatchTable = {
+    .clGetPlatformIDs = clGetPlatformIDs,
+    .clGetPlatformInfo = clGetPlatformInfo,
+    .clGetDeviceIDs = clGetDeviceIDs,
+    .clGetDeviceInfo = clGetDeviceInfo,
+    .clCreateContext = clCreateContext,
+    .clCreateContextFromType = clCreateContextFromType,
+    .clRetainContext = clRetainContext,
+    .clReleaseContext = clReleaseContext,
+    .clGetContextInfo = clGetContextInfo,
+    .clCreateCommandQueue = clCreateCommandQueue,
+    .clRetainCommandQueue = clRetainCommandQueue,
+    .clReleaseCommandQueue = clReleaseCommandQueue,
+    .clGetCommandQueueInfo = clGetCommandQueueInfo,
+    .clSetCommandQueueProperty = clSetCommandQueueProperty,
+    .clCreateBuffer = clCreateBuffer,
+    .clCreateImage2D = clCreateImage2D,
+    .clCreateImage3D = clCreateImage3D,
+    .clRetainMemObject = clRetainMemObject,
+    .clReleaseMemObject = clReleaseMemObject,
+    .clGetSupportedImageFormats = clGetSupportedImageFormats,
+    .clGetMemObjectInfo = clGetMemObjectInfo,
+    .clGetImageInfo = clGetImageInfo,
+    .clCreateSampler = clCreateSampler,
+    .clRetainSampler = clRetainSampler,
+    .clReleaseSampler = clReleaseSampler,
+    .clGetSamplerInfo = clGetSamplerInfo,
+    .clCreateProgramWithSource = clCreateProgramWithSource,
+    .clCreateProgramWithBinary = clCreateProgramWithBinary,
+    .clRetainProgram = clRetainProgram,
+    .clReleaseProgram = clReleaseProgram,
+    .clBuildProgram = clBuildProgram,
+    .clUnloadCompiler = clUnloadCompiler,
+    .clGetProgramInfo = clGetProgramInfo,
+    .clGetProgramBuildInfo = clGetProgramBuildInfo,
+    .clCreateKernel = clCreateKernel,
+    .clCreateKernelsInProgram = clCreateKernelsInProgram,
+    .clRetainKernel = clRetainKernel,
+    .clReleaseKernel = clReleaseKernel,
+    .clSetKernelArg = clSetKernelArg,
+    .clGetKernelInfo = clGetKernelInfo,
+    .clGetKernelWorkGroupInfo = clGetKernelWorkGroupInfo,
+    .clWaitForEvents = clWaitForEvents,
+    .clGetEventInfo = clGetEventInfo,
+    .clRetainEvent = clRetainEvent,
+    .clReleaseEvent = clReleaseEvent,
+    .clGetEventProfilingInfo = clGetEventProfilingInfo,
+    .clFlush = clFlush,
+    .clFinish = clFinish,
+    .clEnqueueReadBuffer = clEnqueueReadBuffer,
+    .clEnqueueWriteBuffer = clEnqueueWriteBuffer,
+    .clEnqueueCopyBuffer = clEnqueueCopyBuffer,
+    .clEnqueueReadImage = clEnqueueReadImage,
+    .clEnqueueWriteImage = clEnqueueWriteImage,
+    .clEnqueueCopyImage = clEnqueueCopyImage,
+    .clEnqueueCopyImageToBuffer = clEnqueueCopyImageToBuffer,
+    .clEnqueueCopyBufferToImage = clEnqueueCopyBufferToImage,
+    .clEnqueueMapBuffer = clEnqueueMapBuffer,
+    .clEnqueueMapImage = clEnqueueMapImage,
+    .clEnqueueUnmapMemObject = clEnqueueUnmapMemObject,
+    .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel,
+    .clEnqueueTask = clEnqueueTask,
+    .clEnqueueNativeKernel = clEnqueueNativeKernel,
+    .clEnqueueMarker = clEnqueueMarker,
+    .clEnqueueWaitForEvents = clEnqueueWaitForEvents,
+    .clEnqueueBarrier = clEnqueueBarrier,
+    .clGetExtensionFunctionAddress = clGetExtensionFunctionAddress,
+    .clCreateFromGLBuffer = unsupported,
+    .clCreateFromGLTexture2D = unsupported,
+    .clCreateFromGLTexture3D = unsupported,
+    .clCreateFromGLRenderbuffer = unsupported,
+    .clGetGLObjectInfo = unsupported,
+    .clGetGLTextureInfo = unsupported,
+    .clEnqueueAcquireGLObjects = unsupported,
+    .clEnqueueReleaseGLObjects = unsupported,
+    .clGetGLContextInfoKHR = unsupported,
+    .clSetEventCallback = clSetEventCallback,
+    .clCreateSubBuffer = clCreateSubBuffer,
+    .clSetMemObjectDestructorCallback = clSetMemObjectDestructorCallback,
+    .clCreateUserEvent = clCreateUserEvent,
+    .clSetUserEventStatus = clSetUserEventStatus,
+    .clEnqueueReadBufferRect = clEnqueueReadBufferRect,
+    .clEnqueueWriteBufferRect = clEnqueueWriteBufferRect,
+    .clEnqueueCopyBufferRect = clEnqueueCopyBufferRect,
+    .clCreateSubDevicesEXT = unsupported,
+    .clRetainDeviceEXT = unsupported,
+    .clReleaseDeviceEXT = unsupported,
+    .clCreateEventFromGLsyncKHR = unsupported,
+    .clCreateSubDevices = clCreateSubDevices,
+    .clRetainDevice = clRetainDevice,
+    .clReleaseDevice = clReleaseDevice,
+    .clCreateImage = clCreateImage,
+    .clCreateProgramWithBuiltInKernels = clCreateProgramWithBuiltInKernels,
+    .clCompileProgram = clCompileProgram,
+    .clLinkProgram = clLinkProgram,
+    .clUnloadPlatformCompiler = clUnloadPlatformCompiler,
+    .clGetKernelArgInfo = clGetKernelArgInfo,
+    .clEnqueueFillBuffer = clEnqueueFillBuffer,
+    .clEnqueueFillImage = clEnqueueFillImage,
+    .clEnqueueMigrateMemObjects = clEnqueueMigrateMemObjects,
+    .clEnqueueMarkerWithWaitList = clEnqueueMarkerWithWaitList,
+    .clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList,
+    .clGetExtensionFunctionAddressForPlatform = clGetExtensionFunctionAddressForPlatform,
+    .clCreateFromGLTexture = unsupported,
+    .clCreateFromEGLImageKHR = unsupported,
+    .clEnqueueAcquireEGLObjectsKHR = unsupported,
+    .clEnqueueReleaseEGLObjectsKHR = unsupported,
+    .clCreateEventFromEGLSyncKHR = unsupported,
+    .clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties,
+    .clCreatePipe = clCreatePipe,
+    .clGetPipeInfo = clGetPipeInfo,
+    .clSVMAlloc = clSVMAlloc,
+    .clSVMFree = clSVMFree,
+    .clEnqueueSVMFree = clEnqueueSVMFree,
+    .clEnqueueSVMMemcpy = clEnqueueSVMMemcpy,
+    .clEnqueueSVMMemFill = clEnqueueSVMMemFill,
+    .clEnqueueSVMMap = clEnqueueSVMMap,
+    .clEnqueueSVMUnmap = clEnqueueSVMUnmap,
+    .clCreateSamplerWithProperties = clCreateSamplerWithProperties,
+    .clSetKernelArgSVMPointer = clSetKernelArgSVMPointer,
+    .clSetKernelExecInfo = clSetKernelExecInfo,
+    .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
+    .clCloneKernel = clCloneKernel,
+    .clCreateProgramWithIL = clCreateProgramWithIL,
+    .clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem,
+    .clGetDeviceAndHostTimer = clGetDeviceAndHostTimer,
+    .clGetHostTimer = clGetHostTimer,
+    .clGetKernelSubGroupInfo = clGetKernelSubGroupInfo,
+    .clSetDefaultDeviceCommandQueue = clSetDefaultDeviceCommandQueue,
+    .clSetProgramReleaseCallback = clSetProgramReleaseCallback,
+    .clSetProgramSpecializationConstant = clSetProgramSpecializationConstant,
+    .clCreateBufferWithProperties = clCreateBufferWithProperties,
+    .clCreateImageWithProperties = clCreateImageWithProperties,
+    .clSetContextDestructorCallback = clSetContextDestructorCallback,
+};
+
+template <typename Function> void *address(Function *function) {
+  return reinterpret_cast<void *>(function);
+}
+
+} // namespace
+
+cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id *platforms, cl_uint *count) {
+  return guarded([&] {
+    require(platforms ? capacity != 0 : count != nullptr, CL_INVALID_VALUE);
+    HandleHeader::dispatchTable = &kDispatchTable;
+    if (platforms)
+      platforms[0] = &Platform::instance();
+    if (count)
+      *count = 1;
+  });
+}
+
+cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *count) {
+  return clIcdGetPlatformIDsKHR(capacity, platforms, count);
+}
+
+void *clGetExtensionFunctionAddress(const char *functionName) {
+  const std::string_view name = functionName ? functionName : "";
+  if (name == "clIcdGetPlatformIDsKHR")
+    return address(clIcdGetPlatformIDsKHR);
+  if (name == "clGetPlatformInfo")
+    return address(clGetPlatformInfo);
+  if (name == "clCreateCommandQueueWithPropertiesKHR")
+    return address(clCreateCommandQueueWithProperties);
+  if (name == "clCreateProgramWithILKHR")
+    return address(clCreateProgramWithIL);
+  if (name == "clGetKernelSubGroupInfoKHR")
+    return address(clGetKernelSubGroupInfo);
+  if (name == "clGetKernelSuggestedLocalWorkSizeKHR")
+    return address(clGetKernelSuggestedLocalWorkSizeKHR);
+  return nullptr;
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
+  return platform == &Platform::instance() ? clGetExtensionFunctionAddress(name) : nullptr;
+}

@@ -1,0 +1,197 @@
+#include "abi/cl_lanewise.h"
+#include "icd/entry.h"
+#include "icd/info_reply.h"
+#include "runtime/kernel.h"
+#include "runtime/settings.h"
+#include "runtime/support/arithmetic.h"
+
+#include <algorithm>
+
+using namespace lanewise;
+
+namespace {
+
+/// The host may leave the device out if the kernel has only one.
+const Device &deviceFor(const Kernel &kernel, cl_device_id handle) {
+  const Program &program = kernel.program();
+  if (!handle && program.devices().size() == 1)
+    return *program.devices()[0];
+  const Device &device = unwrap<Device>(handle);
+  require(program.has(device), CL_INVALID_DEVICE);
+  return device;
+}
+
+std::string attributeText(const Kernel &kernel) {
+  const auto &source = kernel.program().source();
+  if (!source || source->language != Language::OpenClC)
+    return "";
+  std::string text;
+  const auto add = [&text](const char *name, const std::string &operands) {
+    text.append(text.empty() ? "" : " ").append(name).append("(" + operands + ")");
+  };
+  const auto spell = [](const GroupSize &size) {
+    return std::to_string(size[0]) + "," + std::to_string(size[1]) + "," + std::to_string(size[2]);
+  };
+  const KernelAttributes &attributes = kernel.manifest().attributes;
+  if (attributes.requiredGroupSize)
+    add("reqd_work_group_size", spell(*attributes.requiredGroupSize));
+  if (attributes.groupSizeHint)
+    add("work_group_size_hint", spell(*attributes.groupSizeHint));
+  if (!attributes.vectorTypeHint.empty())
+    add("vec_type_hint", attributes.vectorTypeHint);
+  return text;
+}
+
+cl_kernel_arg_address_qualifier addressQualifier(AddressSpace space) {
+  switch (space) {
+  case AddressSpace::Global:
+    return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+  case AddressSpace::Constant:
+    return CL_KERNEL_ARG_ADDRESS_CONSTANT;
+  case AddressSpace::Local:
+    return CL_KERNEL_ARG_ADDRESS_LOCAL;
+  default:
+    return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+  }
+}
+
+cl_kernel_arg_access_qualifier accessQualifier(AccessQualifier access) {
+  switch (access) {
+  case AccessQualifier::ReadOnly:
+    return CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  case AccessQualifier::WriteOnly:
+    return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+  case AccessQualifier::ReadWrite:
+    return CL_KERNEL_ARG_ACCESS_READ_WRITE;
+  default:
+    return CL_KERNEL_ARG_ACCESS_NONE;
+  }
+}
+
+uint64_t readGroupItems(size_t size, const void *value) {
+  require(value && size != 0 && size % sizeof(size_t) == 0 && size <= sizeof(Extent),
+          CL_INVALID_VALUE);
+  Extent local{1, 1, 1};
+  std::memcpy(local.data(), value, size);
+  return volume(local);
+}
+
+/// As many sizes as the host has room for; zeros if no group has that many sub-groups.
+void writeLocalSize(const KernelManifest &kernel, size_t subGroups, const InfoReply &reply) {
+  const size_t dimensions = reply.capacity() == 0 ? 3 : reply.capacity() / sizeof(size_t);
+  require(dimensions >= 1 && dimensions <= 3, CL_INVALID_VALUE);
+  const uint64_t lanes = settings().lanes;
+  Extent local{saturatingMultiply(subGroups, lanes), 1, 1};
+  if (const auto &required = kernel.attributes.requiredGroupSize)
+    std::ranges::copy(*required, local.begin());
+  if (subGroups == 0 || divideUp(volume(local), lanes) != subGroups ||
+      volume(local) > maxGroupItems(kernel))
+    local = {};
+  reply.list(std::span(local).first(dimensions));
+}
+
+} // namespace
+
+cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t capacity, void *out,
+                       size_t *size) {
+  const InfoReply reply(capacity, out, size);
+  return guarded([&] {
+    const Kernel &kernel = unwrap<Kernel>(handle);
+    switch (name) {
+    case CL_KERNEL_FUNCTION_NAME:
+      return reply.text(kernel.manifest().name);
+    case CL_KERNEL_NUM_ARGS:
+      return reply.value<cl_uint>(kernel.manifest().arguments.size());
+    case CL_KERNEL_REFERENCE_COUNT:
+      return reply.value<cl_uint>(kernel.referenceCount());
+    case CL_KERNEL_CONTEXT:
+      return reply.value<cl_context>(&kernel.program().context());
+    case CL_KERNEL_PROGRAM:
+      return reply.value<cl_program>(&kernel.program());
+    case CL_KERNEL_ATTRIBUTES:
+      return reply.text(attributeText(kernel));
+    default:
+      fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t capacity,
+                          void *out, size_t *size) {
+  const InfoReply reply(capacity, out, size);
+  return guarded([&] {
+    const KernelManifest &kernel = unwrap<Kernel>(handle).manifest();
+    require(index < kernel.arguments.size(), CL_INVALID_ARG_INDEX);
+    const Argument &argument = kernel.arguments[index];
+    switch (name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+      return reply.value<cl_kernel_arg_address_qualifier>(addressQualifier(argument.addressSpace));
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER:
+      return reply.value<cl_kernel_arg_access_qualifier>(accessQualifier(argument.access));
+    case CL_KERNEL_ARG_TYPE_NAME:
+      return reply.text(argument.typeName);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER:
+      return reply.value<cl_kernel_arg_type_qualifier>(
+          (argument.isConst ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+          (argument.isRestrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+          (argument.isVolatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0));
+    case CL_KERNEL_ARG_NAME:
+      return reply.text(argument.name);
+    default:
+      fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
+                                cl_kernel_work_group_info name, size_t capacity, void *out,
+                                size_t *size) {
+  const InfoReply reply(capacity, out, size);
+  return guarded([&] {
+    const Kernel &kernel = unwrap<Kernel>(handle);
+    const Device &device = deviceFor(kernel, deviceHandle);
+    const GroupSize required = kernel.manifest().attributes.requiredGroupSize.value_or(GroupSize{});
+    switch (name) {
+    case CL_KERNEL_WORK_GROUP_SIZE:
+      return reply.value<size_t>(maxGroupItems(kernel.manifest()));
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
+      return reply.list(Extent{required[0], required[1], required[2]});
+    case CL_KERNEL_LOCAL_MEM_SIZE:
+      return reply.value<cl_ulong>(kernel.localBytes());
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+      return reply.value<size_t>(settings().lanes);
+    case CL_KERNEL_PRIVATE_MEM_SIZE:
+      return reply.value<cl_ulong>(kernel.manifest().privateBytes);
+    case CL_KERNEL_MAX_CONCURRENT_GROUPS_LANEWISE:
+      return reply.value<size_t>(device.seats().count);
+    default:
+      fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,
+                               size_t inputSize, const void *input, size_t capacity, void *out,
+                               size_t *size) {
+  const InfoReply reply(capacity, out, size);
+  return guarded([&] {
+    const Kernel &kernel = unwrap<Kernel>(handle);
+    deviceFor(kernel, device);
+    const uint64_t lanes = settings().lanes;
+    switch (name) {
+    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
+      return reply.value<size_t>(std::min(lanes, readGroupItems(inputSize, input)));
+    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
+      return reply.value<size_t>(divideUp(readGroupItems(inputSize, input), lanes));
+    case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
+      require(input && inputSize == sizeof(size_t), CL_INVALID_VALUE);
+      return writeLocalSize(kernel.manifest(), *static_cast<const size_t *>(input), reply);
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS:
+      return reply.value<size_t>(divideUp(maxGroupItems(kernel.manifest()), lanes));
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
+      return reply.value<size_t>(0);
+    default:
+      fail(CL_INVALID_VALUE);
+    }
+  });
+}

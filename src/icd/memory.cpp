@@ -1,0 +1,127 @@
+// Making buffers, and the calls that take any memory object.
+
+#include "icd/enqueue.h"
+#include "icd/info_reply.h"
+#include "icd/memory_request.h"
+#include "runtime/support/arithmetic.h"
+
+using namespace lanewise;
+
+cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *properties,
+                                    cl_mem_flags flags, size_t size, void *hostPointer,
+                                    cl_int *status) {
+  return create(status, [&] {
+    Context &context = unwrap<Context>(handle);
+    MemoryRequest request = readMemoryRequest(flags, hostPointer, properties);
+    require(size != 0 && size <= maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
+    if (const auto shared = hostPointer ? context.findShared(hostPointer) : std::nullopt)
+      require(static_cast<std::byte *>(hostPointer) + size <= shared->data() + shared->size(),
+              CL_INVALID_BUFFER_SIZE);
+    Ref<Memory> buffer = make<Memory>(context, CL_MEM_OBJECT_BUFFER, std::move(request), size);
+    if ((flags & CL_MEM_COPY_HOST_PTR) != 0)
+      copyFromHost({buffer->data()}, hostOperand(hostPointer).box, {size, 1, 1});
+    return buffer;
+  });
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *hostPointer,
+                      cl_int *status) {
+  return clCreateBufferWithProperties(context, nullptr, flags, size, hostPointer, status);
+}
+
+cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
+                         const void *info, cl_int *status) {
+  return create(status, [&] {
+    Memory &parent = unwrap<Memory>(handle);
+    require(parent.isBuffer() && !parent.parent(), CL_INVALID_MEM_OBJECT);
+    MemoryRequest request = readViewRequest(parent, flags, nullptr);
+    require(type == CL_BUFFER_CREATE_TYPE_REGION && info, CL_INVALID_VALUE);
+    const auto [origin, size] = *static_cast<const cl_buffer_region *>(info);
+    require(size != 0, CL_INVALID_BUFFER_SIZE);
+    require(saturatingAdd(origin, size) <= parent.size(), CL_INVALID_VALUE);
+    require(origin % kMemoryAlignment == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    return make<Memory>(parent, CL_MEM_OBJECT_BUFFER, std::move(request), origin, size);
+  });
+}
+
+cl_mem clCreatePipe(cl_context context, cl_mem_flags /*flags*/, cl_uint /*packetSize*/,
+                    cl_uint /*maxPackets*/, const cl_pipe_properties * /*properties*/,
+                    cl_int *status) {
+  return create(status, [&]() -> Ref<Memory> {
+    unwrap<Context>(context);
+    fail(CL_INVALID_OPERATION);
+  });
+}
+
+cl_int clGetPipeInfo(cl_mem /*pipe*/, cl_pipe_info /*name*/, size_t /*capacity*/, void * /*out*/,
+                     size_t * /*size*/) {
+  return CL_INVALID_MEM_OBJECT;
+}
+
+cl_int clRetainMemObject(cl_mem memory) { return retainHandle<Memory>(memory); }
+
+cl_int clReleaseMemObject(cl_mem memory) { return releaseHandle<Memory>(memory); }
+
+cl_int clSetMemObjectDestructorCallback(cl_mem handle, void (*callback)(cl_mem, void *),
+                                        void *userData) {
+  return guarded([&] {
+    Memory &memory = unwrap<Memory>(handle);
+    require(callback != nullptr, CL_INVALID_VALUE);
+    memory.destructorCallbacks().add([=] { callback(handle, userData); });
+  });
+}
+
+cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void *out,
+                          size_t *size) {
+  const InfoReply reply(capacity, out, size);
+  return guarded([&] {
+    const Memory &memory = unwrap<Memory>(handle);
+    switch (name) {
+    case CL_MEM_TYPE:
+      return reply.value<cl_mem_object_type>(memory.type());
+    case CL_MEM_FLAGS:
+      return reply.value<cl_mem_flags>(memory.flags());
+    case CL_MEM_SIZE:
+      return reply.value<size_t>(memory.size());
+    case CL_MEM_HOST_PTR:
+      return reply.value<void *>(memory.usesHostPointer() ? memory.data() : nullptr);
+    case CL_MEM_MAP_COUNT:
+      return reply.value<cl_uint>(memory.mappingCount());
+    case CL_MEM_REFERENCE_COUNT:
+      return reply.value<cl_uint>(memory.referenceCount());
+    case CL_MEM_CONTEXT:
+      return reply.value<cl_context>(&memory.context());
+    case CL_MEM_ASSOCIATED_MEMOBJECT:
+      return reply.value<cl_mem>(memory.parent());
+    case CL_MEM_OFFSET:
+      return reply.value<size_t>(memory.offset());
+    case CL_MEM_USES_SVM_POINTER:
+      return reply.flag(memory.usesSharedMemory());
+    case CL_MEM_PROPERTIES:
+      return reply.list(memory.properties());
+    default:
+      fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *address,
+                               cl_uint waitCount, const cl_event *waitList, cl_event *event) {
+  return guarded([&] {
+    const Enqueue enqueue(queue, waitCount, waitList, event);
+    require(enqueue.memory(memory).removeMapping(address), CL_INVALID_VALUE);
+    enqueue.mark(CL_COMMAND_UNMAP_MEM_OBJECT);
+  });
+}
+
+cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *objects,
+                                  cl_mem_migration_flags flags, cl_uint waitCount,
+                                  const cl_event *waitList, cl_event *event) {
+  return guarded([&] {
+    const Enqueue enqueue(queue, waitCount, waitList, event);
+    for (cl_mem object : requiredList(count, objects))
+      enqueue.memory(object);
+    checkMigrationFlags(flags);
+    enqueue.mark(CL_COMMAND_MIGRATE_MEM_OBJECTS);
+  });
+}

@@ -1,0 +1,116 @@
+#include "icd/entry.h"
+#include "icd/info_reply.h"
+#include "runtime/program.h"
+
+#include <algorithm>
+
+using namespace lanewise;
+
+namespace {
+
+std::span<const uint8_t> sourceIn(const Program &program, Language language) {
+  const auto &source = program.source();
+  return source && source->language == language ? source->content : std::span<const uint8_t>();
+}
+
+Ref<Executable> executableOf(const Program &program) {
+  Ref<Executable> executable = program.lastBuild().executable;
+  require(bool(executable), CL_INVALID_PROGRAM_EXECUTABLE);
+  return executable;
+}
+
+std::string kernelNames(const Program &program) {
+  const Ref<Executable> executable = executableOf(program);
+  std::string names;
+  for (const KernelCode &kernel : executable->kernels())
+    names.append(names.empty() ? "" : ";").append(kernel.manifest.name);
+  return names;
+}
+
+void writeBinaries(const Program &program, const InfoReply &reply) {
+  const size_t count = program.devices().size();
+  void *out = reply.reserve(count * sizeof(unsigned char *));
+  if (!out)
+    return;
+  const auto binary = program.binary();
+  for (unsigned char *target : std::span(static_cast<unsigned char **>(out), count))
+    if (target)
+      std::ranges::copy(*binary, target);
+}
+
+cl_program_binary_type binaryType(const Program::Build &build) {
+  if (!build.code)
+    return CL_PROGRAM_BINARY_TYPE_NONE;
+  switch (build.code->image.kind) {
+  case BinaryKind::Object:
+    return CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+  case BinaryKind::Library:
+    return CL_PROGRAM_BINARY_TYPE_LIBRARY;
+  case BinaryKind::Executable:
+    break;
+  }
+  return CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+}
+
+} // namespace
+
+cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity, void *out,
+                        size_t *size) {
+  const InfoReply reply(capacity, out, size);
+  return guarded([&] {
+    const Program &program = unwrap<Program>(handle);
+    switch (name) {
+    case CL_PROGRAM_REFERENCE_COUNT:
+      return reply.value<cl_uint>(program.referenceCount());
+    case CL_PROGRAM_CONTEXT:
+      return reply.value<cl_context>(&program.context());
+    case CL_PROGRAM_NUM_DEVICES:
+      return reply.value<cl_uint>(program.devices().size());
+    case CL_PROGRAM_DEVICES:
+      return reply.list(handlesOf(program.devices()));
+    case CL_PROGRAM_SOURCE: {
+      const auto text = sourceIn(program, Language::OpenClC);
+      return reply.text({text.begin(), text.end()});
+    }
+    case CL_PROGRAM_IL:
+      return reply.list(sourceIn(program, Language::SpirV));
+    case CL_PROGRAM_BINARY_SIZES:
+      return reply.list(std::vector<size_t>(program.devices().size(), program.binary()->size()));
+    case CL_PROGRAM_BINARIES:
+      return writeBinaries(program, reply);
+    case CL_PROGRAM_NUM_KERNELS:
+      return reply.value<size_t>(executableOf(program)->kernels().size());
+    case CL_PROGRAM_KERNEL_NAMES:
+      return reply.text(kernelNames(program));
+    case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
+    case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
+      return reply.flag(false);
+    default:
+      fail(CL_INVALID_VALUE);
+    }
+  });
+}
+
+cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info name,
+                             size_t capacity, void *out, size_t *size) {
+  const InfoReply reply(capacity, out, size);
+  return guarded([&] {
+    const Program &program = unwrap<Program>(handle);
+    require(program.has(unwrap<Device>(device)), CL_INVALID_DEVICE);
+    const Program::Build build = program.lastBuild();
+    switch (name) {
+    case CL_PROGRAM_BUILD_STATUS:
+      return reply.value<cl_build_status>(build.status);
+    case CL_PROGRAM_BUILD_OPTIONS:
+      return reply.text(build.options);
+    case CL_PROGRAM_BUILD_LOG:
+      return reply.text(build.log);
+    case CL_PROGRAM_BINARY_TYPE:
+      return reply.value<cl_program_binary_type>(binaryType(build));
+    case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+      return reply.value<size_t>(build.executable ? build.executable->manifest().variableBytes : 0);
+    default:
+      fail(CL_INVALID_VALUE);
+    }
+  });
+}

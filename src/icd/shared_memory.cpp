@@ -1,0 +1,115 @@
+// Shared virtual memory. Every kind is ordinary memory of the process.
+
+#include "icd/enqueue.h"
+#include "icd/memory_request.h"
+#include "runtime/support/arithmetic.h"
+
+#include <bit>
+
+using namespace lanewise;
+
+namespace {
+
+constexpr cl_uint kMaxAlignment = 4096;
+
+using FreeCallback = void (*)(cl_command_queue, cl_uint, void **, void *);
+
+} // namespace
+
+void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
+  void *start = nullptr;
+  guarded([&] {
+    Context &context = unwrap<Context>(handle);
+    const cl_svm_mem_flags grain = flags & ~kKernelAccessFlags;
+    require(std::popcount(flags & kKernelAccessFlags) <= 1 &&
+                (grain == 0 || (grain & ~CL_MEM_SVM_ATOMICS) == CL_MEM_SVM_FINE_GRAIN_BUFFER),
+            CL_INVALID_VALUE);
+    require(size != 0 && size <= maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
+    require(std::popcount(alignment) <= 1 && alignment <= kMaxAlignment, CL_INVALID_VALUE);
+    start = context.allocateShared(size, alignment);
+  });
+  return start;
+}
+
+void clSVMFree(cl_context context, void *start) {
+  guarded([&] { unwrap<Context>(context).freeShared(start); });
+}
+
+cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **starts, FreeCallback callback,
+                        void *userData, cl_uint waitCount, const cl_event *waitList,
+                        cl_event *event) {
+  return guarded([&] {
+    const Enqueue enqueue(queue, waitCount, waitList, event);
+    const std::span<void *> given = optionalList(count, starts);
+    auto work = [=, &context = enqueue.queue().context(),
+                 list = std::vector(given.begin(), given.end())]() mutable {
+      if (callback)
+        return callback(queue, count, list.data(), userData);
+      for (const void *start : list)
+        context.freeShared(start);
+    };
+    enqueue.submit(make<Action>(enqueue.queue(), CL_COMMAND_SVM_FREE,
+                                callback ? Action::kUnbounded : 0, std::move(work)));
+  });
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool isBlocking, void *target,
+                          const void *source, size_t size, cl_uint waitCount,
+                          const cl_event *waitList, cl_event *event) {
+  return guarded([&] {
+    const Enqueue enqueue(queue, waitCount, waitList, event);
+    const Operand to = hostOperand(target);
+    const Operand from = hostOperand(source);
+    require(!overlap(target, size, source, size), CL_MEM_COPY_OVERLAP);
+    enqueue.copy(CL_COMMAND_SVM_MEMCPY, to, from, {size, 1, 1}, isBlocking);
+  });
+}
+
+cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *start, const void *pattern,
+                           size_t patternSize, size_t size, cl_uint waitCount,
+                           const cl_event *waitList, cl_event *event) {
+  return guarded([&] {
+    const Enqueue enqueue(queue, waitCount, waitList, event);
+    const Pattern unit = readPattern(pattern, patternSize);
+    require(reinterpret_cast<uintptr_t>(start) % patternSize == 0 && size % patternSize == 0,
+            CL_INVALID_VALUE);
+    enqueue.fill(CL_COMMAND_SVM_MEMFILL, hostOperand(start), unit, {size, 1, 1});
+  });
+}
+
+cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool isBlocking, cl_map_flags flags, void *start,
+                       size_t size, cl_uint waitCount, const cl_event *waitList, cl_event *event) {
+  return guarded([&] {
+    const Enqueue enqueue(queue, waitCount, waitList, event);
+    require(start && size != 0, CL_INVALID_VALUE);
+    checkMapFlags(flags);
+    enqueue.mark(CL_COMMAND_SVM_MAP, isBlocking);
+  });
+}
+
+cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *start, cl_uint waitCount,
+                         const cl_event *waitList, cl_event *event) {
+  return guarded([&] {
+    const Enqueue enqueue(queue, waitCount, waitList, event);
+    require(start != nullptr, CL_INVALID_VALUE);
+    enqueue.mark(CL_COMMAND_SVM_UNMAP);
+  });
+}
+
+cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void **starts,
+                              const size_t *sizes, cl_mem_migration_flags flags, cl_uint waitCount,
+                              const cl_event *waitList, cl_event *event) {
+  return guarded([&] {
+    const Enqueue enqueue(queue, waitCount, waitList, event);
+    requiredList(count, starts);
+    for (cl_uint index = 0; index < count; ++index) {
+      const auto *start = static_cast<const std::byte *>(starts[index]);
+      require(start != nullptr, CL_INVALID_VALUE);
+      if (const auto allocation = enqueue.queue().context().findShared(start); allocation && sizes)
+        require(saturatingAdd(start - allocation->data(), sizes[index]) <= allocation->size(),
+                CL_INVALID_VALUE);
+    }
+    checkMigrationFlags(flags);
+    enqueue.mark(CL_COMMAND_SVM_MIGRATE_MEM);
+  });
+}

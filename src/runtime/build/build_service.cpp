@@ -1,0 +1,41 @@
+#include "runtime/build/build_service.h"
+
+#include "abi/digest.h"
+#include "runtime/build/cache.h"
+#include "runtime/build/compiler_client.h"
+#include "runtime/build/installation.h"
+#include "runtime/host.h"
+#include "runtime/profile.h"
+#include "runtime/support/files.h"
+
+namespace lanewise {
+
+std::string cacheKey(const Request &request) {
+  std::string identity = contentDigest(encode(request)) + compilerBuildId();
+  if (std::holds_alternative<VariantRequest>(request))
+    identity += cpuSignature();
+  return contentDigest(asBytes(identity));
+}
+
+Reply serve(Request request) {
+  ProfileSpan span("build", "program", "cached", 1);
+
+  // A build that looked for no file is the same in every working directory.
+  auto *compile = std::get_if<CompileRequest>(&request);
+  std::string directory = compile ? std::exchange(compile->unit.workingDirectory, "") : "";
+  const std::string anywhereKey = cacheKey(request);
+  const std::string hereKey = contentDigest(asBytes(anywhereKey + directory));
+  if (compile)
+    compile->unit.workingDirectory = std::move(directory);
+  for (const std::string &key : {anywhereKey, hereKey})
+    if (auto cached = loadFromCache(key))
+      return std::move(*cached);
+
+  span.setFigure(0);
+  Reply reply = askCompiler(request);
+  if (reply.outcome == Outcome::Success && !reply.isVolatile)
+    storeInCache(reply.dependencies.empty() ? anywhereKey : hereKey, reply);
+  return reply;
+}
+
+} // namespace lanewise

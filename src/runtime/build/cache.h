@@ -1,0 +1,26 @@
+// Compiler replies on disk. Any number of processes may share the folder without locks: an entry
+// appears whole or not at all, and is checked when read. No failure here is an error.
+#pragma once
+
+#include "abi/messages.h"
+
+namespace lanewise {
+
+/// Empty if the entry is missing or damaged, or if a file that the build read has since changed.
+std::optional<Reply> loadFromCache(const std::string &key);
+/// Returns whether the entry was written. Now and then, also prunes the least recently used.
+bool storeInCache(const std::string &key, const Reply &reply);
+/// Whether there is a file for `key`, sound or not.
+bool isInCache(const std::string &key);
+std::string cachePath(const std::string &key);
+
+struct CacheUsage {
+  uint64_t entries = 0;
+  uint64_t bytes = 0;
+};
+
+CacheUsage cacheUsage();
+/// Removes every entry, and nothing else that the folder may hold.
+void clearCache();
+
+} // namespace lanewise

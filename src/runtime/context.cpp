@@ -1,0 +1,53 @@
+#include "runtime/context.h"
+
+#include "runtime/support/arithmetic.h"
+#include "runtime/support/locks.h"
+
+#include <algorithm>
+
+namespace lanewise {
+
+Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
+                 Listener listener)
+    : devices_(std::move(devices)), properties_(std::move(properties)),
+      listener_(std::move(listener)) {}
+
+Context::~Context() { destructorCallbacks_.run(); }
+
+bool Context::has(const Device &device) const {
+  return std::ranges::find(devices_, &device, &Ref<Device>::get) != devices_.end();
+}
+
+void Context::report(const std::string &message) const {
+  if (listener_)
+    listener_(message.c_str());
+}
+
+std::byte *Context::allocateShared(size_t bytes, size_t alignment) {
+  Allocation allocation(bytes, alignment);
+  std::byte *start = allocation.data();
+  decltype(shared_) single;
+  single.emplace(start, std::move(allocation));
+  const Guard guard = hold(Lock::Objects);
+  shared_.merge(single);
+  return start;
+}
+
+void Context::freeShared(const void *start) {
+  Guard guard = hold(Lock::Objects);
+  const auto node = shared_.extract(start);
+  guard.unlock();
+}
+
+std::optional<std::span<std::byte>> Context::findShared(const void *address) const {
+  const Guard guard = hold(Lock::Objects);
+  const auto after = shared_.upper_bound(address);
+  if (after == shared_.begin())
+    return std::nullopt;
+  const Allocation &allocation = std::prev(after)->second;
+  if (!overlap(address, 1, allocation.data(), allocation.size()))
+    return std::nullopt;
+  return std::span(allocation.data(), allocation.size());
+}
+
+} // namespace lanewise

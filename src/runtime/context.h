@@ -1,0 +1,42 @@
+#pragma once
+
+#include "runtime/allocation.h"
+#include "runtime/device.h"
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace lanewise {
+
+class Context : public Object<_cl_context, ObjectKind::Context, CL_INVALID_CONTEXT> {
+public:
+  using Listener = std::function<void(const char *message)>;
+
+  Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
+          Listener listener);
+  ~Context() override;
+
+  const std::vector<Ref<Device>> &devices() const { return devices_; }
+  bool has(const Device &device) const;
+  const std::vector<cl_context_properties> &properties() const { return properties_; }
+  DestructorCallbacks &destructorCallbacks() { return destructorCallbacks_; }
+
+  /// Tells the host's callback of an error that has no other way to carry its text.
+  void report(const std::string &message) const;
+
+  std::byte *allocateShared(size_t bytes, size_t alignment);
+  void freeShared(const void *start);
+  /// The allocation of shared virtual memory that holds `address`.
+  std::optional<std::span<std::byte>> findShared(const void *address) const;
+
+private:
+  std::vector<Ref<Device>> devices_;
+  std::vector<cl_context_properties> properties_;
+  Listener listener_;
+  DestructorCallbacks destructorCallbacks_;
+  std::map<const void *, Allocation> shared_;
+};
+
+} // namespace lanewise

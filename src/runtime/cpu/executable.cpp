@@ -1,0 +1,76 @@
+#include "runtime/cpu/executable.h"
+
+#include "runtime/cpu/kernel_call.h"
+#include "runtime/support/error.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace lanewise {
+namespace {
+
+bool needs(const KernelManifest &kernel, ImplicitValue value) {
+  return std::ranges::count(kernel.implicitArguments, value, &ImplicitArgument::value) != 0;
+}
+
+} // namespace
+
+KernelCode::KernelCode(const std::shared_ptr<const ProgramCode> &program,
+                       const KernelManifest &manifest)
+    : manifest(manifest), chooser(program, manifest),
+      usesPrintf(needs(manifest, ImplicitValue::PrintfBuffer)),
+      usesSyncBuffer(manifest.usesGridBarrier || needs(manifest, ImplicitValue::SyncBuffer)),
+      controlRegister(controlRegisterFor(manifest.floatMode)) {}
+
+const Variant &KernelCode::prepare(const LaunchFacts &launch, const Context &context) {
+  if (!controlRegister) {
+    context.report("kernel '" + manifest.name +
+                   "' rounds single and double precision differently, which the CPU cannot do");
+    fail(CL_INVALID_OPERATION);
+  }
+  const Variant &variant = chooser.prepare(launch);
+  if (!variant.entry) {
+    context.report("cannot compile kernel '" + manifest.name + "':\n" + variant.log);
+    fail(CL_OUT_OF_RESOURCES);
+  }
+  return variant;
+}
+
+Executable::Executable(std::shared_ptr<const ProgramCode> code) : code_(std::move(code)) {
+  for (const KernelManifest &kernel : manifest().kernels) {
+    if (kernel.name == kVariableInitialiser)
+      initialiser_.emplace(code_, kernel);
+    else if (kernel.isKernel)
+      kernels_.emplace_back(code_, kernel);
+  }
+}
+
+void *Executable::variables(const Context &context) {
+  if (manifest().variableBytes == 0)
+    return nullptr;
+  const std::lock_guard guard(variablesMutex_);
+  if (!variables_.data())
+    initialiseVariables(context);
+  return variables_.data();
+}
+
+void Executable::initialiseVariables(const Context &context) {
+  require(manifest().variableBytes <= maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  Allocation block(manifest().variableBytes, manifest().variableAlignment);
+  std::memset(block.data(), 0, block.size());
+  if (initialiser_) {
+    const LaunchContext single{.globalSize = {1, 1, 1},
+                               .localSize = {1, 1, 1},
+                               .groupCount = {1, 1, 1},
+                               .stageInSize = {1, 1, 1},
+                               .workDimensions = 1,
+                               .programVariables = block.data()};
+    const Variant &variant = initialiser_->prepare({single, nullptr, {}}, context);
+    const KernelCall call{variant.entry, nullptr, &single, variant.info.scratchBytes,
+                          initialiser_->controlRegister.value_or(0)};
+    require(call.run(0, 1), CL_OUT_OF_RESOURCES);
+  }
+  variables_ = std::move(block);
+}
+
+} // namespace lanewise

@@ -1,0 +1,49 @@
+// A built program as the CPU runs it.
+#pragma once
+
+#include "runtime/allocation.h"
+#include "runtime/context.h"
+#include "runtime/cpu/variant_choice.h"
+
+#include <deque>
+
+namespace lanewise {
+
+/// What all kernel objects and launches of one kernel function share.
+struct KernelCode {
+  KernelCode(const std::shared_ptr<const ProgramCode> &program, const KernelManifest &manifest);
+
+  /// VariantChooser::prepare(). If the build fails, tells `context` why and throws.
+  const Variant &prepare(const LaunchFacts &launch, const Context &context);
+
+  const KernelManifest &manifest;
+  VariantChooser chooser;
+  bool usesPrintf;
+  bool usesSyncBuffer;
+  /// Empty if the CPU cannot run in the kernel's floating-point mode.
+  std::optional<uint32_t> controlRegister;
+  /// One thread's time for a work-item in the last launch; zero before the first.
+  std::atomic<float> nanosecondsPerItem = 0;
+};
+
+class Executable : public Counted {
+public:
+  explicit Executable(std::shared_ptr<const ProgramCode> code);
+
+  const ProgramManifest &manifest() const { return code_->image.manifest; }
+  /// Those that the host can see.
+  std::deque<KernelCode> &kernels() { return kernels_; }
+  /// The block of program-scope variables, which the first call fills. Null if there are none.
+  void *variables(const Context &context);
+
+private:
+  void initialiseVariables(const Context &context);
+
+  std::shared_ptr<const ProgramCode> code_;
+  std::deque<KernelCode> kernels_;
+  std::optional<KernelCode> initialiser_;
+  std::mutex variablesMutex_;
+  Allocation variables_;
+};
+
+} // namespace lanewise

@@ -1,0 +1,144 @@
+#include "runtime/cpu/kernel_call.h"
+
+#include "runtime/support/arithmetic.h"
+
+#include <new>
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <xmmintrin.h>
+
+namespace lanewise {
+namespace {
+
+constexpr uint64_t kGuardBytes = 1 << 20;
+constexpr uint64_t kScratchStep = 256 << 10;
+
+/// Address space that takes memory only where it is touched.
+class Mapping {
+public:
+  Mapping() = default;
+  Mapping(const Mapping &) = delete;
+  Mapping &operator=(const Mapping &) = delete;
+  ~Mapping() { unmap(); }
+
+  /// Below the usable bytes lies a guard, which an overflowing stack faults on.
+  bool reserve(uint64_t bytes) {
+    if (bytes <= bytes_)
+      return true;
+    unmap();
+    void *start = mmap(nullptr, kGuardBytes + bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (start == MAP_FAILED)
+      return false;
+    mprotect(start, kGuardBytes, PROT_NONE);
+    begin_ = static_cast<char *>(start) + kGuardBytes;
+    bytes_ = bytes;
+    return true;
+  }
+
+  char *begin() const { return begin_; }
+  char *end() const { return begin_ + bytes_; }
+
+private:
+  void unmap() {
+    if (bytes_ != 0)
+      munmap(begin_ - kGuardBytes, kGuardBytes + bytes_);
+    bytes_ = 0;
+  }
+
+  char *begin_ = nullptr;
+  uint64_t bytes_ = 0;
+};
+
+struct Workspace {
+  Mapping stack;
+  Mapping scratch;
+};
+
+/// Not thread_local, which exit() would destroy before the host's destructors have had their turn.
+Workspace *threadWorkspace() {
+  static const pthread_key_t key = [] {
+    pthread_key_t created = 0;
+    pthread_key_create(&created, [](void *owned) { delete static_cast<Workspace *>(owned); });
+    return created;
+  }();
+  auto *workspace = static_cast<Workspace *>(pthread_getspecific(key));
+  if (!workspace) {
+    workspace = new (std::nothrow) Workspace;
+    pthread_setspecific(key, workspace);
+  }
+  return workspace;
+}
+
+const Workspace *workspaceFor(uint64_t scratchBytes) {
+  Workspace *workspace = threadWorkspace();
+  const bool isReserved = workspace && workspace->stack.reserve(kKernelStackBytes) &&
+                          workspace->scratch.reserve(roundUp(scratchBytes + 1, kScratchStep));
+  return isReserved ? workspace : nullptr;
+}
+
+/// Calls `entry` with the first five arguments. Debuggers can unwind through the change of stack.
+[[gnu::naked, gnu::noinline]] void callOnStack(const void * /*arguments*/,
+                                               const LaunchContext * /*context*/,
+                                               void * /*scratch*/, uint64_t /*firstGroup*/,
+                                               uint64_t /*endGroup*/, KernelEntry /*entry*/,
+                                               void * /*stackTop*/) {
+  asm(R"(
+    push %rbp
+    .cfi_def_cfa_offset 16
+    .cfi_offset %rbp, -16
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    mov 16(%rbp), %rsp
+    call *%r9
+    leave
+    .cfi_def_cfa %rsp, 8
+    ret)");
+}
+
+} // namespace
+
+std::optional<uint32_t> controlRegisterFor(const FloatMode &mode) {
+  if (mode.f32.rounding != mode.f64.rounding)
+    return std::nullopt;
+  uint32_t bits = _MM_MASK_MASK;
+  switch (mode.f32.rounding) {
+  case Rounding::Nearest:
+    break;
+  case Rounding::Up:
+    bits |= _MM_ROUND_UP;
+    break;
+  case Rounding::Down:
+    bits |= _MM_ROUND_DOWN;
+    break;
+  case Rounding::Zero:
+    bits |= _MM_ROUND_TOWARD_ZERO;
+    break;
+  }
+  // Flushing is a permission, so where the precisions differ, denormals are kept.
+  const Denormals denormals =
+      mode.f32.denormals == mode.f64.denormals ? mode.f32.denormals : Denormals::Keep;
+  constexpr uint32_t kDenormalsAreZero = 0x40;
+  if (denormals == Denormals::Flush || denormals == Denormals::FlushResults)
+    bits |= _MM_FLUSH_ZERO_ON;
+  if (denormals == Denormals::Flush || denormals == Denormals::FlushOperands)
+    bits |= kDenormalsAreZero;
+  return bits;
+}
+
+bool KernelCall::reserveMemory() const { return workspaceFor(scratchBytes) != nullptr; }
+
+bool KernelCall::run(uint64_t firstGroup, uint64_t endGroup) const {
+  const Workspace *workspace = workspaceFor(scratchBytes);
+  if (!workspace)
+    return false;
+  const uint32_t hostRegister = _mm_getcsr();
+  _mm_setcsr(controlRegister);
+  callOnStack(arguments, context, workspace->scratch.begin(), firstGroup, endGroup, entry,
+              workspace->stack.end());
+  _mm_setcsr(hostRegister);
+  return true;
+}
+
+} // namespace lanewise

@@ -1,0 +1,28 @@
+// Calls compiled code from any thread: on a stack of ours, since the host's may be small, and in
+// the kernel's floating-point mode, which the host never sees.
+#pragma once
+
+#include "abi/cpu_launch.h"
+#include "abi/float_mode.h"
+
+#include <optional>
+
+namespace lanewise {
+
+/// The MXCSR value for `mode`. Empty if the two precisions ask for what one register cannot give.
+std::optional<uint32_t> controlRegisterFor(const FloatMode &mode);
+
+struct KernelCall {
+  KernelEntry entry;
+  const void *arguments;
+  const LaunchContext *context;
+  uint64_t scratchBytes;
+  uint32_t controlRegister;
+
+  /// Returns false if there is no memory for this thread's stack and scratch.
+  bool reserveMemory() const;
+  /// Returns false, having run nothing, if reserveMemory() does.
+  bool run(uint64_t firstGroup, uint64_t endGroup) const;
+};
+
+} // namespace lanewise

@@ -1,0 +1,215 @@
+#include "runtime/cpu/launch.h"
+
+#include "runtime/cpu/kernel_call.h"
+#include "runtime/cpu/printf_output.h"
+#include "runtime/cpu/run_groups.h"
+#include "runtime/profile.h"
+#include "runtime/support/arithmetic.h"
+#include "runtime/support/error.h"
+#include "runtime/support/locks.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <memory_resource>
+
+namespace lanewise {
+namespace {
+
+/// Holds the arguments of all but the largest kernels, so that a launch allocates nothing.
+constexpr size_t kInlineBytes = 1024;
+constexpr size_t kSyncBufferBytes = 256;
+constexpr size_t kMaxSpareLaunches = 256;
+
+class Launch final : public Command {
+public:
+  Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_type type);
+
+  static void *operator new(size_t bytes);
+  static void operator delete(void *storage);
+
+  bool isBrief() const override;
+  void run() override;
+  void releaseOperands() override;
+
+private:
+  struct LocalArgument {
+    uint32_t blockOffset;
+    uint64_t bytes;
+  };
+
+  void setRange(const Kernel &kernel, const NDRange &range);
+  void captureArguments(const Kernel &kernel);
+  std::byte *allocateZeroed(size_t bytes);
+  LaunchFacts facts() const { return {context_, block_, extents_}; }
+  std::optional<Nanoseconds> estimate() const;
+  uint64_t placeLocalArguments(uint64_t scratchBytes);
+  Allocation openPrintfBuffer();
+  void flushPrintfBuffer() const;
+
+  Ref<Executable> executable_;
+  KernelCode &code_;
+  const Variant *prepared_ = nullptr;
+  LaunchContext context_{};
+  bool sharesMemoryWithHost_ = false;
+
+  std::array<std::byte, kInlineBytes> inlineStorage_;
+  std::pmr::monotonic_buffer_resource arena_{inlineStorage_.data(), kInlineBytes};
+  std::byte *block_ = nullptr;
+  std::pmr::vector<MemoryExtent> extents_{&arena_};
+  std::pmr::vector<Ref<Memory>> memories_{&arena_};
+  std::pmr::vector<LocalArgument> locals_{&arena_};
+};
+
+// Under Lock::Launches.
+std::array<void *, kMaxSpareLaunches> spareLaunches;
+size_t spareLaunchCount = 0;
+
+void *Launch::operator new(size_t bytes) {
+  if (const Guard guard = hold(Lock::Launches); spareLaunchCount != 0)
+    return spareLaunches[--spareLaunchCount];
+  return ::operator new(bytes);
+}
+
+void Launch::operator delete(void *storage) {
+  if (const Guard guard = hold(Lock::Launches); spareLaunchCount != kMaxSpareLaunches) {
+    spareLaunches[spareLaunchCount++] = storage;
+    return;
+  }
+  ::operator delete(storage);
+}
+
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the arena's storage needs no values.
+Launch::Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_type type)
+    : Command(queue, type), executable_(kernel.executable()), code_(kernel.code()) {
+  captureArguments(kernel);
+  setRange(kernel, range);
+  if (volume(context_.groupCount) == 0)
+    return;
+  if (code_.manifest.usesGridBarrier &&
+      volume(context_.groupCount) > queue.device().seats().count) {
+    context().report("kernel '" + code_.manifest.name + "' uses grid_barrier(), so it can have " +
+                     "at most " + std::to_string(queue.device().seats().count) + " groups");
+    fail(CL_OUT_OF_RESOURCES);
+  }
+  if (code_.usesSyncBuffer)
+    context_.syncBuffer = allocateZeroed(kSyncBufferBytes);
+  context_.programVariables = executable_->variables(context());
+  prepared_ = &code_.prepare(facts(), context());
+}
+
+std::byte *Launch::allocateZeroed(size_t bytes) {
+  void *start = arena_.allocate(std::max<size_t>(bytes, 1), kLaunchAlignment);
+  return static_cast<std::byte *>(std::memset(start, 0, bytes));
+}
+
+void Launch::captureArguments(const Kernel &kernel) {
+  block_ = allocateZeroed(kernel.argumentBlock().size());
+  std::ranges::copy(kernel.argumentBlock(), block_);
+  const std::span<const Kernel::Binding> bindings = kernel.bindings();
+  extents_.reserve(bindings.size());
+  memories_.reserve(bindings.size());
+  sharesMemoryWithHost_ = code_.manifest.usesDefaultResource;
+  for (size_t index = 0; index < bindings.size(); ++index) {
+    const Kernel::Binding &binding = bindings[index];
+    require(binding.isSet, CL_INVALID_KERNEL_ARGS);
+    extents_.push_back(binding.extent);
+    sharesMemoryWithHost_ |= binding.isShared;
+    if (binding.memory) {
+      require(!binding.memoryLifetime.expired(), CL_INVALID_KERNEL_ARGS);
+      memories_.emplace_back(binding.memory);
+    }
+    if (binding.localBytes != 0)
+      locals_.push_back({code_.manifest.arguments[index].offset, binding.localBytes});
+  }
+}
+
+void Launch::setRange(const Kernel &kernel, const NDRange &range) {
+  const Extent local = chooseGroupSize(code_.manifest, range, queue().device().seats().count);
+  const Extent stageInOrigin = kernel.executionInfo.stageInOrigin.value_or(range.offset);
+  const Extent stageInSize = kernel.executionInfo.stageInSize.value_or(range.global);
+  context_.workDimensions = range.dimensions;
+  for (int d = 0; d < 3; ++d) {
+    context_.globalOffset[d] = range.offset[d];
+    context_.globalSize[d] = range.global[d];
+    context_.localSize[d] = local[d];
+    context_.groupCount[d] = divideUp(range.global[d], local[d]);
+    context_.stageInOrigin[d] = stageInOrigin[d];
+    context_.stageInSize[d] = stageInSize[d];
+  }
+}
+
+std::optional<Nanoseconds> Launch::estimate() const {
+  const float perItem = code_.nanosecondsPerItem.load(std::memory_order_relaxed);
+  if (perItem == 0)
+    return std::nullopt;
+  constexpr float kLongest = 1e18F;
+  return std::min(perItem * static_cast<float>(volume(context_.globalSize)), kLongest);
+}
+
+bool Launch::isBrief() const {
+  // A kernel may wait for the host through shared memory, and must not do so inside an enqueue.
+  return !prepared_ || (!sharesMemoryWithHost_ && estimate().value_or(kSerialTime) < kSerialTime);
+}
+
+/// Returns the size of the whole scratch memory.
+uint64_t Launch::placeLocalArguments(uint64_t scratchBytes) {
+  for (const LocalArgument &argument : locals_) {
+    const uint64_t offset = roundUp(scratchBytes, kLaunchAlignment);
+    std::memcpy(block_ + argument.blockOffset, &offset, sizeof offset);
+    scratchBytes = offset + argument.bytes;
+  }
+  return scratchBytes;
+}
+
+Allocation Launch::openPrintfBuffer() {
+  if (!code_.usesPrintf)
+    return {};
+  Allocation buffer(sizeof(PrintfBufferHeader) + kPrintfBufferBytes);
+  context_.printfBuffer = new (buffer.data()) PrintfBufferHeader{0, kPrintfBufferBytes};
+  return buffer;
+}
+
+void Launch::flushPrintfBuffer() const {
+  const PrintfBufferHeader *header = context_.printfBuffer;
+  if (!header || header->used == 0)
+    return;
+  const std::string text = formatPrintfRecords(
+      executable_->manifest().printfFormats, {reinterpret_cast<const uint8_t *>(header + 1),
+                                              std::min<size_t>(header->used, kPrintfBufferBytes)});
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+void Launch::run() {
+  if (!prepared_)
+    return;
+  const uint64_t items = volume(context_.globalSize);
+  const ProfileSpan span("kernel", code_.manifest.name, "items", items);
+  const Variant &variant = code_.chooser.pick(facts(), *prepared_);
+  const Allocation printfBuffer = openPrintfBuffer();
+  const KernelCall call{variant.entry, block_, &context_,
+                        placeLocalArguments(variant.info.scratchBytes),
+                        code_.controlRegister.value_or(0)};
+  const uint64_t groups = volume(context_.groupCount);
+  const Nanoseconds busy = code_.manifest.usesGridBarrier
+                               ? runGroupsTogether(call, groups)
+                               : runGroups(call, groups, queue().device().seats(), estimate());
+  code_.nanosecondsPerItem.store(static_cast<float>(busy + 1) / static_cast<float>(items),
+                                 std::memory_order_relaxed);
+  code_.chooser.record(facts(), variant, busy);
+  flushPrintfBuffer();
+}
+
+void Launch::releaseOperands() {
+  memories_.clear();
+  executable_ = nullptr;
+}
+
+} // namespace
+
+Ref<Command> makeLaunch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_type type) {
+  return make<Launch>(queue, kernel, range, type);
+}
+
+} // namespace lanewise

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "abi/cpu_launch.h"
+#include "abi/messages.h"
+
+namespace lanewise {
+
+/// A variant's shared object, loaded into this process. It keeps no descriptor open.
+class LoadedCode {
+public:
+  /// Loads from `path`, where debuggers and profilers can find the object, if that is given and
+  /// works, and else from `code`.
+  LoadedCode(const Bytes &code, const std::string &path);
+  LoadedCode(const LoadedCode &) = delete;
+  LoadedCode &operator=(const LoadedCode &) = delete;
+  ~LoadedCode();
+
+  /// Null if loading failed.
+  KernelEntry entry() const { return entry_; }
+  const std::string &problem() const { return problem_; }
+
+private:
+  void loadFromFile(const std::string &path);
+  void loadFromMemory(const Bytes &code);
+
+  void *library_ = nullptr;
+  void *inodePin_ = nullptr;
+  KernelEntry entry_ = nullptr;
+  std::string problem_;
+};
+
+} // namespace lanewise

@@ -1,0 +1,27 @@
+// How a launch's range is cut into groups.
+#pragma once
+
+#include "abi/manifest.h"
+
+namespace lanewise {
+
+using Extent = std::array<uint64_t, 3>;
+
+/// Unused dimensions have size 1 and offset 0.
+struct NDRange {
+  uint32_t dimensions = 1;
+  Extent offset{0, 0, 0};
+  Extent global{1, 1, 1};
+  std::optional<Extent> local;
+};
+
+/// The largest group that `kernel` can run in.
+uint32_t maxGroupItems(const KernelManifest &kernel);
+
+/// A good local size for a host that gives none. It divides the global size.
+Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint32_t threads);
+
+/// The groups that really run: the host's where the kernel could tell, and else tiles of our own.
+Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads);
+
+} // namespace lanewise

@@ -1,0 +1,266 @@
+#include "runtime/cpu/thread_pool.h"
+
+#include "runtime/settings.h"
+#include "runtime/support/clock.h"
+#include "runtime/support/locks.h"
+#include "runtime/support/threads.h"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace lanewise {
+namespace {
+
+/// Waking a thread takes tens of microseconds, so an idle one first polls for this long.
+constexpr Nanoseconds kSpinTime = 250 * kMicrosecond;
+/// Hosts often wait straight after they enqueue. Workers leave a new command to them for this long.
+constexpr Nanoseconds kHostGrace = 4 * kMicrosecond;
+/// A block is this fraction of what is left of its share, so that blocks shrink towards the end.
+constexpr uint64_t kBlockFraction = 6;
+
+struct alignas(64) Share {
+  std::atomic<uint64_t> next;
+  uint64_t end;
+};
+
+class Loop {
+public:
+  Loop(SeatRange seats, std::span<Share> shares, uint64_t grain, BlockFunction body)
+      : seats_(seats), shares_(shares), grain_(grain), body_(body) {}
+
+  void work(uint32_t seat) const {
+    const uint32_t home = seat - seats_.first;
+    for (size_t step = 0; step < shares_.size(); ++step)
+      drain(shares_[(home + step) % shares_.size()]);
+  }
+
+  void expectHelper() { helpers_ += kHelper; }
+
+  /// The loop may be gone as soon as the count has dropped.
+  void dropHelper() {
+    const std::atomic<int32_t> &word = helpers_;
+    if (helpers_.fetch_sub(kHelper) == (kHelper | kOwnerSleeps))
+      wakeSleepers(word);
+  }
+
+  void awaitHelpers() {
+    if (spinUntil(kSpinTime, [this] { return helpers_ == 0; }))
+      return;
+    for (int32_t seen = helpers_ |= kOwnerSleeps; seen != kOwnerSleeps; seen = helpers_)
+      sleepWhile(helpers_, seen);
+  }
+
+private:
+  static constexpr int32_t kOwnerSleeps = 1;
+  static constexpr int32_t kHelper = 2;
+
+  void drain(Share &share) const {
+    uint64_t begin = share.next.load(std::memory_order_relaxed);
+    while (begin < share.end) {
+      const uint64_t left = share.end - begin;
+      const uint64_t end = begin + std::min(left, std::max(grain_, left / kBlockFraction));
+      if (share.next.compare_exchange_weak(begin, end, std::memory_order_relaxed)) {
+        body_(begin, end);
+        begin = share.next.load(std::memory_order_relaxed);
+      }
+    }
+  }
+
+  SeatRange seats_;
+  std::span<Share> shares_;
+  uint64_t grain_;
+  BlockFunction body_;
+  std::atomic<int32_t> helpers_ = 0;
+};
+
+enum WorkerState : uint8_t { Unstarted, Asleep, Awake };
+
+struct alignas(64) Seat {
+  /// A loop that wants help. Whoever swaps it out must call dropHelper().
+  std::atomic<Loop *> offer = nullptr;
+  std::atomic<int32_t> worker = Unstarted;
+};
+
+/// Host threads count as seat 0.
+thread_local uint32_t currentSeat = 0;
+constinit Backlog theBacklog;
+
+class Pool {
+public:
+  Pool() : seats_(settings().threads) {
+    afterFork([this] {
+      for (Seat &seat : seats_) {
+        seat.offer = nullptr;
+        seat.worker = Unstarted;
+      }
+      pollers_ = 0;
+      isFirstSeatTaken_ = false;
+    });
+  }
+
+  void offer(uint32_t seat, Loop &loop) {
+    loop.expectHelper();
+    Loop *none = nullptr;
+    if (seats_[seat].offer.compare_exchange_strong(none, &loop))
+      wake(seat);
+    else
+      loop.dropHelper();
+  }
+
+  void withdraw(uint32_t seat, Loop &loop) {
+    Loop *offered = &loop;
+    if (seats_[seat].offer == offered &&
+        seats_[seat].offer.compare_exchange_strong(offered, nullptr))
+      loop.dropHelper();
+  }
+
+  bool hasOffer(uint32_t seat) const { return seats_[seat].offer != nullptr; }
+
+  bool acceptOffer(uint32_t seat) {
+    Loop *loop = hasOffer(seat) ? seats_[seat].offer.exchange(nullptr) : nullptr;
+    if (!loop)
+      return false;
+    loop->work(seat);
+    loop->dropHelper();
+    return true;
+  }
+
+  void announce() {
+    if (pollers_ != 0)
+      return;
+    for (size_t step = 1; step <= seats_.size(); ++step)
+      if (wake(step % seats_.size()))
+        return;
+  }
+
+  bool takeFirstSeat() { return !isFirstSeatTaken_.exchange(true); }
+
+  void leaveFirstSeat() {
+    isFirstSeatTaken_ = false;
+    if (hasOffer(0))
+      wake(0);
+    if (theBacklog.ready != 0)
+      announce();
+  }
+
+private:
+  /// Returns whether a worker that was not awake now is.
+  bool wake(uint32_t seat) {
+    std::atomic<int32_t> &worker = seats_[seat].worker;
+    if ((seat == 0 && isFirstSeatTaken_) || worker == Awake)
+      return false;
+    const int32_t before = worker.exchange(Awake);
+    if (before == Asleep)
+      wakeSleepers(worker);
+    if (before == Unstarted && !startThread("lanewise-worker", [this, seat] { serve(seat); })) {
+      worker = Unstarted;
+      return false;
+    }
+    return before != Awake;
+  }
+
+  bool hasWork(uint32_t seat) const { return hasOffer(seat) || theBacklog.ready != 0; }
+
+  /// Polls for work. The stand-in gives its core back to the host as soon as nothing is running.
+  bool awaitWork(uint32_t seat) {
+    ++pollers_;
+    spinUntil(kSpinTime, [&] { return hasWork(seat) || (seat == 0 && theBacklog.running == 0); });
+    const bool found = hasWork(seat);
+    if (found)
+      spinUntil(kHostGrace, [&] { return hasOffer(seat); });
+    --pollers_;
+    if (hasOffer(seat) && theBacklog.ready != 0)
+      announce();
+    return found;
+  }
+
+  void workUntilIdle(uint32_t seat) {
+    do {
+      if (!acceptOffer(seat) && theBacklog.ready != 0)
+        theBacklog.drain();
+    } while (awaitWork(seat));
+  }
+
+  [[noreturn]] void serve(uint32_t seat) {
+    currentSeat = seat;
+    std::atomic<int32_t> &worker = seats_[seat].worker;
+    while (true) {
+      if (seat != 0) {
+        workUntilIdle(seat);
+      } else if (takeFirstSeat()) {
+        workUntilIdle(seat);
+        isFirstSeatTaken_ = false;
+      }
+      // Work that came before this store woke nobody, so look once more.
+      worker = Asleep;
+      if (hasWork(seat) && (seat != 0 || !isFirstSeatTaken_))
+        worker = Awake;
+      while (worker == Asleep)
+        sleepWhile(worker, Asleep);
+    }
+  }
+
+  std::vector<Seat> seats_;
+  alignas(64) std::atomic<uint32_t> pollers_ = 0;
+  alignas(64) std::atomic<bool> isFirstSeatTaken_ = false;
+};
+
+Pool &pool() {
+  static Pool &instance = *new Pool;
+  return instance;
+}
+
+} // namespace
+
+void parallelFor(SeatRange seats, uint64_t count, uint64_t grain, BlockFunction body) {
+  seats.count = std::min<uint64_t>(seats.count, count / grain);
+  if (seats.count <= 1) {
+    body(0, count);
+    return;
+  }
+
+  auto *shares = static_cast<Share *>(
+      __builtin_alloca_with_align(seats.count * sizeof(Share), 8 * alignof(Share)));
+  const auto boundary = [&](uint64_t index) {
+    return index * (count / seats.count) + std::min(index, count % seats.count);
+  };
+  for (uint32_t index = 0; index < seats.count; ++index)
+    new (&shares[index]) Share{boundary(index), boundary(index + 1)};
+  Loop loop(seats, {shares, seats.count}, grain, body);
+
+  const uint32_t end = seats.first + seats.count;
+  const uint32_t own = currentSeat >= seats.first && currentSeat < end ? currentSeat : seats.first;
+  for (uint32_t seat = seats.first; seat < end; ++seat)
+    if (seat != own)
+      pool().offer(seat, loop);
+  loop.work(own);
+  for (uint32_t seat = seats.first; seat < end; ++seat)
+    pool().withdraw(seat, loop);
+  loop.awaitHelpers();
+}
+
+Backlog &backlog() { return theBacklog; }
+
+void announceBacklog() { pool().announce(); }
+
+HostSeat::HostSeat() : isSeated_(pool().takeFirstSeat()) {}
+
+HostSeat::~HostSeat() {
+  if (isSeated_)
+    pool().leaveFirstSeat();
+}
+
+bool HostSeat::helpUntil(FunctionRef<bool()> condition) const {
+  if (!isSeated_)
+    return condition();
+  Pool &threads = pool();
+  while (spinUntil(kSpinTime, [&] { return condition() || threads.hasOffer(0); })) {
+    if (condition())
+      return true;
+    threads.acceptOffer(0);
+  }
+  return false;
+}
+
+} // namespace lanewise

@@ -1,0 +1,55 @@
+// The threads that run commands and share out their loops.
+//
+// There is one seat for each thread that may work at once. Every seat has a worker, started when
+// first needed. Seat 0 is meant for a host thread that waits in a blocking call, which saves waking
+// one thread to start and another to finish; its worker only stands in while no host thread does.
+#pragma once
+
+#include "runtime/support/function_ref.h"
+
+#include <atomic>
+#include <cstdint>
+
+namespace lanewise {
+
+/// The seats that a device may use.
+struct SeatRange {
+  uint32_t first = 0;
+  uint32_t count = 1;
+};
+
+using BlockFunction = FunctionRef<void(uint64_t begin, uint64_t end)>;
+
+/// Calls `body`, which must not throw, on blocks of at least `grain` that cover [0, count). Each
+/// seat starts on the same part every time, to find it in its cache, and then helps the others.
+void parallelFor(SeatRange seats, uint64_t count, uint64_t grain, BlockFunction body);
+
+/// What idle workers need to know of the scheduler.
+struct Backlog {
+  alignas(64) std::atomic<uint32_t> ready = 0;
+  alignas(64) std::atomic<uint32_t> running = 0;
+  /// Runs ready commands until there are none.
+  void (*drain)() = nullptr;
+};
+
+Backlog &backlog();
+/// Sees to it that a worker looks at the backlog soon.
+void announceBacklog();
+
+/// Puts a host thread in seat 0 for as long as this lives, if that seat is free.
+class HostSeat {
+public:
+  HostSeat();
+  HostSeat(const HostSeat &) = delete;
+  HostSeat &operator=(const HostSeat &) = delete;
+  ~HostSeat();
+
+  /// Helps with other threads' loops until `condition` holds. Returns false if the thread should
+  /// sleep instead: it has no seat, or has been idle for too long.
+  bool helpUntil(FunctionRef<bool()> condition) const;
+
+private:
+  bool isSeated_;
+};
+
+} // namespace lanewise

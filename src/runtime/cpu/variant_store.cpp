@@ -1,0 +1,98 @@
+#include "runtime/cpu/variant_store.h"
+
+#include "abi/digest.h"
+#include "runtime/build/build_service.h"
+#include "runtime/build/cache.h"
+#include "runtime/build/compiler_client.h"
+#include "runtime/profile.h"
+#include "runtime/settings.h"
+#include "runtime/support/locks.h"
+#include "runtime/support/threads.h"
+
+#include <algorithm>
+
+namespace lanewise {
+namespace {
+
+TaskThread &backgroundBuilder() {
+  static TaskThread &thread = *new TaskThread("lanewise-build");
+  return thread;
+}
+
+/// A dump is written only when the compiler runs.
+bool mayUseCache() { return settings().dumpDirectory.empty(); }
+
+} // namespace
+
+ProgramCode::ProgramCode(ProgramImage image)
+    : image(std::move(image)), digest(contentDigest(this->image.bitcode)) {}
+
+VariantStore::VariantStore(std::shared_ptr<const ProgramCode> program, const KernelManifest &kernel)
+    : program_(std::move(program)), kernel_(kernel) {}
+
+const Variant *VariantStore::find(const VariantKey &key) const {
+  const Guard guard = hold(Lock::Variants);
+  const auto found = std::ranges::find(variants_, key, &Variant::key);
+  return found == variants_.end() ? nullptr : &*found;
+}
+
+const Variant &VariantStore::build(const VariantKey &key) {
+  if (const Variant *known = find(key); known && known->entry)
+    return *known;
+  // Two threads may both get here. That wastes a build, but neither can be stranded by a fork.
+  Variant variant = produce(key);
+  const Guard guard = hold(Lock::Variants);
+  return variants_.emplace_front(std::move(variant));
+}
+
+void VariantStore::buildInBackground(const VariantKey &key) {
+  {
+    const Guard guard = hold(Lock::Variants);
+    if (std::ranges::find(requested_, key) != requested_.end())
+      return;
+    requested_.push_back(key);
+  }
+  backgroundBuilder().post([weak = weak_from_this(), key] {
+    if (const auto store = weak.lock())
+      store->build(key);
+  });
+}
+
+bool VariantStore::isCached(const VariantKey &key) const {
+  return mayUseCache() && isInCache(cacheKeyFor(key));
+}
+
+VariantRequest VariantStore::requestFor(const VariantKey &key, Bytes bitcode) const {
+  return {.bitcode = std::move(bitcode),
+          .kernel = kernel_,
+          .cpu = settings().cpu,
+          .key = key,
+          .dumpDirectory = settings().dumpDirectory};
+}
+
+std::string VariantStore::cacheKeyFor(const VariantKey &key) const {
+  return cacheKey(requestFor(key, Bytes(program_->digest.begin(), program_->digest.end())));
+}
+
+Variant VariantStore::produce(const VariantKey &key) const {
+  ProfileSpan span("build", kernel_.name, "cached", 1);
+  const std::string entry = cacheKeyFor(key);
+  std::optional<Reply> reply = mayUseCache() ? loadFromCache(entry) : std::nullopt;
+  bool isOnDisk = reply.has_value();
+  if (!reply) {
+    span.setFigure(0);
+    reply = askCompiler(requestFor(key, program_->image.bitcode));
+    if (reply->outcome != Outcome::Success)
+      return {.key = key, .log = std::move(reply->log)};
+    isOnDisk = storeInCache(entry, *reply);
+  }
+  auto code = std::make_unique<LoadedCode>(reply->code, isOnDisk ? cachePath(entry) : "");
+  if (!code->entry())
+    return {.key = key, .log = "error: cannot load the compiled code: " + code->problem()};
+  return {.key = key,
+          .info = std::move(reply->variant),
+          .entry = code->entry(),
+          .code = std::move(code)};
+}
+
+} // namespace lanewise

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "abi/messages.h"
+#include "runtime/cpu/loaded_code.h"
+
+#include <list>
+#include <memory>
+
+namespace lanewise {
+
+/// One kernel, compiled and loaded for one key. It lives as long as its store.
+struct Variant {
+  VariantKey key;
+  VariantInfo info;
+  /// Null if the variant could not be built; `log` then says why.
+  KernelEntry entry = nullptr;
+  std::string log;
+  std::unique_ptr<LoadedCode> code;
+};
+
+/// A program's bitcode and manifest, shared by the stores of its kernels.
+struct ProgramCode {
+  explicit ProgramCode(ProgramImage image);
+
+  ProgramImage image;
+  std::string digest;
+};
+
+/// The variants of one kernel. Any thread may call any method, holding no lock.
+class VariantStore : public std::enable_shared_from_this<VariantStore> {
+public:
+  VariantStore(std::shared_ptr<const ProgramCode> program, const KernelManifest &kernel);
+
+  const KernelManifest &kernel() const { return kernel_; }
+
+  /// The outcome of a finished build, good or bad, or null.
+  const Variant *find(const VariantKey &key) const;
+  /// Waits for the cache or the compiler, unless the variant is loaded. A failure is tried again.
+  const Variant &build(const VariantKey &key);
+  /// Returns at once; find() has the variant later. Asking again does nothing.
+  void buildInBackground(const VariantKey &key);
+  /// Whether build() is likely to need no compiler.
+  bool isCached(const VariantKey &key) const;
+
+private:
+  VariantRequest requestFor(const VariantKey &key, Bytes bitcode) const;
+  std::string cacheKeyFor(const VariantKey &key) const;
+  Variant produce(const VariantKey &key) const;
+
+  std::shared_ptr<const ProgramCode> program_;
+  const KernelManifest &kernel_;
+  /// The latest first.
+  std::list<Variant> variants_;
+  std::vector<VariantKey> requested_;
+};
+
+} // namespace lanewise

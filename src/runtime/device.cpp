@@ -1,0 +1,30 @@
+#include "runtime/device.h"
+
+#include "abi/features.h"
+#include "runtime/build/installation.h"
+#include "runtime/host.h"
+#include "runtime/settings.h"
+
+#include <unistd.h>
+
+namespace lanewise {
+
+Platform &Platform::instance() {
+  static Platform &platform = *new Platform;
+  return platform;
+}
+
+Device &Device::root() {
+  static Device &device = *new Device(nullptr, {0, settings().threads}, {});
+  return device;
+}
+
+uint64_t maxAllocationBytes() { return usableMemoryBytes() / 2; }
+
+bool readsSpirV() {
+  static const bool isPresent =
+      access((supportDirectory() + "/" + kSpirVReaderFile).c_str(), R_OK) == 0;
+  return isPresent;
+}
+
+} // namespace lanewise

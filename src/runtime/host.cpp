@@ -1,0 +1,151 @@
+#include "runtime/host.h"
+
+#include "runtime/support/arithmetic.h"
+#include "runtime/support/files.h"
+#include "runtime/support/function_ref.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include <cpuid.h>
+#include <sched.h>
+#include <unistd.h>
+
+// The C library has already run CPUID, which is slow in a virtual machine. Its header is C.
+#define _Bool bool // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+#include <sys/platform/x86.h>
+#undef _Bool
+
+namespace lanewise {
+namespace {
+
+constexpr const char *kMembershipFile = "/proc/self/cgroup";
+constexpr const char *kControlGroupRoot = "/sys/fs/cgroup";
+
+/// Zero for "max", a negative number or an empty text, which all mean no limit.
+uint64_t parseLimit(const std::string &text) {
+  return std::max(0LL, std::strtoll(text.c_str(), nullptr, 10));
+}
+
+/// Visits the folder of each control group that can limit `controller`, in both versions.
+void forEachControlGroup(std::string_view membership, const std::string &root,
+                         const std::string &controller,
+                         FunctionRef<void(const std::string &, bool isUnified)> visit) {
+  while (!membership.empty()) {
+    const std::string_view line = membership.substr(0, membership.find('\n'));
+    membership.remove_prefix(std::min(membership.size(), line.size() + 1));
+    const size_t first = line.find(':');
+    const size_t second = line.find(':', first + 1);
+    if (second == std::string_view::npos)
+      continue;
+    const std::string controllers(line.substr(first + 1, second - first - 1));
+    const bool isUnified = controllers.empty();
+    if (!isUnified && ("," + controllers + ",").find("," + controller + ",") == std::string::npos)
+      continue;
+    const std::string mount = isUnified ? root : std::string(root).append("/").append(controller);
+    for (std::string path(line.substr(second + 1)); path.size() > 1 && path.starts_with('/');
+         path.resize(path.rfind('/')))
+      visit(mount + path, isUnified);
+    visit(mount, isUnified);
+  }
+}
+
+uint32_t affinityCores() {
+  std::array<cpu_set_t, 8> mask{};
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0)
+    return 1;
+  return CPU_COUNT_S(sizeof mask, mask.data());
+}
+
+} // namespace
+
+std::optional<uint32_t> quotaCores(std::string_view membership, const std::string &root) {
+  std::optional<uint32_t> lowest;
+  forEachControlGroup(membership, root, "cpu", [&](const std::string &folder, bool isUnified) {
+    const std::string text = readText(folder + (isUnified ? "/cpu.max" : "/cpu.cfs_quota_us"));
+    const uint64_t quota = parseLimit(text);
+    if (quota == 0)
+      return;
+    const uint64_t period = parseLimit(isUnified ? text.substr(text.find(' ') + 1)
+                                                 : readText(folder + "/cpu.cfs_period_us"));
+    if (period != 0)
+      lowest = std::min<uint64_t>(lowest.value_or(UINT32_MAX), divideUp(quota, period));
+  });
+  return lowest;
+}
+
+uint32_t usableCores() {
+  const auto quota = quotaCores(readText(kMembershipFile), kControlGroupRoot);
+  return std::min(affinityCores(), quota.value_or(UINT32_MAX));
+}
+
+uint64_t usableMemoryBytes() {
+  static const uint64_t bytes = [] {
+    uint64_t lowest = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    forEachControlGroup(readText(kMembershipFile), kControlGroupRoot, "memory",
+                        [&](const std::string &folder, bool isUnified) {
+                          const char *file = isUnified ? "/memory.max" : "/memory.limit_in_bytes";
+                          if (const uint64_t limit = parseLimit(readText(folder + file)))
+                            lowest = std::min(lowest, limit);
+                        });
+    return lowest;
+  }();
+  return bytes;
+}
+
+uint32_t hostLanes() {
+  if (CPU_FEATURE_ACTIVE(AVX512F))
+    return 16;
+  return CPU_FEATURE_ACTIVE(AVX2) ? 8 : 4;
+}
+
+uint32_t lanesOfCpu(std::string_view name) {
+  const auto startsWithAny = [name](std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes, [name](auto prefix) { return name.starts_with(prefix); });
+  };
+  if (name.ends_with("rapids") ||
+      startsWithAny({"x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake",
+                     "cannonlake", "icelake", "tigerlake", "rocketlake", "graniterapids",
+                     "novalake", "knl", "knm", "znver4", "znver5", "znver6"}))
+    return 16;
+  if (name.ends_with("lake") || name.ends_with("well") || name.ends_with("forest") ||
+      startsWithAny(
+          {"x86-64-v3", "core-avx2", "arrowlake", "gracemont", "grandridge", "bdver4", "znver"}))
+    return 8;
+  return 4;
+}
+
+std::string cpuSignature() {
+  const unsigned familyAndModel = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[0];
+  std::string signature = std::to_string(familyAndModel);
+  for (const unsigned leaf :
+       {CPUID_INDEX_1, CPUID_INDEX_7, CPUID_INDEX_80000001, CPUID_INDEX_7_ECX_1})
+    for (const unsigned features : __x86_get_cpuid_feature_leaf(leaf)->active_array)
+      signature.append(" ").append(std::to_string(features));
+  return signature;
+}
+
+std::string cpuBrand() {
+  constexpr unsigned kFirstBrandLeaf = 0x80000002;
+  std::array<unsigned, 13> words{};
+  for (size_t part = 0; part < 3; ++part) {
+    unsigned *out = &words[4 * part];
+    __get_cpuid(kFirstBrandLeaf + part, out, out + 1, out + 2, out + 3);
+  }
+  std::string brand(reinterpret_cast<const char *>(words.data()));
+  brand.erase(brand.find_last_not_of(' ') + 1);
+  brand.erase(0, brand.find_first_not_of(' '));
+  return brand.empty() ? "x86-64 CPU" : brand;
+}
+
+uint32_t cpuMegahertz() {
+  if (const uint64_t kilohertz =
+          parseLimit(readText("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq")))
+    return kilohertz / 1000;
+  const std::string text = readText("/proc/cpuinfo");
+  const size_t colon = text.find(':', text.find("cpu MHz"));
+  return colon == std::string::npos ? 0 : parseLimit(text.substr(colon + 1));
+}
+
+} // namespace lanewise

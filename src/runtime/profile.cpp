@@ -1,0 +1,68 @@
+#include "runtime/profile.h"
+
+#include "runtime/settings.h"
+#include "runtime/support/error.h"
+#include "runtime/support/files.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+namespace lanewise {
+namespace {
+
+Descriptor openProfile() {
+  const std::string &path = settings().profileFile;
+  if (path.empty())
+    return Descriptor();
+  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (!file)
+    std::fprintf(stderr, "lanewise: cannot write the profile %s: %s\n", path.c_str(),
+                 std::strerror(errno));
+  return file;
+}
+
+const Descriptor &profileFile() {
+  static const Descriptor &file = *new Descriptor(openProfile());
+  return file;
+}
+
+/// A kernel from SPIR-V may have any name.
+std::string jsonEscaped(std::string_view text) {
+  std::string escaped;
+  for (const unsigned char letter : text) {
+    if (letter < ' ' || letter == '"' || letter == '\\')
+      escaped += fmt::format("\\u{:04x}", letter);
+    else
+      escaped += static_cast<char>(letter);
+  }
+  return escaped;
+}
+
+} // namespace
+
+ProfileSpan::ProfileSpan(const char *category, std::string_view name, const char *figureName,
+                         uint64_t figure)
+    : category_(category), name_(name), figureName_(figureName), figure_(figure),
+      start_(profileFile() ? now() : 0) {}
+
+ProfileSpan::~ProfileSpan() {
+  if (start_ == 0)
+    return;
+  const Nanoseconds duration = now() - start_;
+  guarded([&] {
+    const std::string line = fmt::format(
+        R"({{"name":"{}","cat":"{}","ph":"X","ts":{}.{:03},"dur":{}.{:03},"pid":{},"tid":{},)"
+        R"("args":{{"{}":{}}}}})"
+        "\n",
+        jsonEscaped(name_), category_, start_ / kMicrosecond, start_ % kMicrosecond,
+        duration / kMicrosecond, duration % kMicrosecond, getpid(), gettid(), figureName_, figure_);
+    writeAll(profileFile(), asBytes(line));
+  });
+}
+
+} // namespace lanewise

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "runtime/context.h"
+
+namespace lanewise {
+
+class Command;
+
+class Queue : public Object<_cl_command_queue, ObjectKind::Queue, CL_INVALID_COMMAND_QUEUE> {
+public:
+  static constexpr cl_command_queue_properties kSupportedProperties =
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+  Queue(Context &context, Device &device, cl_command_queue_properties properties,
+        std::vector<cl_queue_properties> propertyList)
+      : context_(context), device_(device), properties_(properties),
+        propertyList_(std::move(propertyList)) {}
+
+  Context &context() const { return *context_; }
+  Device &device() const { return *device_; }
+  cl_command_queue_properties properties() const { return properties_; }
+  void setProperties(cl_command_queue_properties properties) { properties_ = properties; }
+  /// As the host gave it.
+  const std::vector<cl_queue_properties> &propertyList() const { return propertyList_; }
+
+private:
+  friend class Scheduler;
+
+  Ref<Context> context_;
+  Ref<Device> device_;
+  std::atomic<cl_command_queue_properties> properties_;
+  std::vector<cl_queue_properties> propertyList_;
+
+  // Under Lock::Schedule. These point only at unfinished commands.
+  Command *newest_ = nullptr;
+  Command *barrier_ = nullptr;
+  uint64_t submissions_ = 0;
+};
+
+} // namespace lanewise

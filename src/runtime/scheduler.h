@@ -1,0 +1,38 @@
+// Runs commands in the order that their queues and wait lists demand.
+//
+// A command is submitted as soon as it is enqueued, so a flush has nothing to do. A brief one that
+// need not wait runs at once on the enqueuing thread. Any other runs on a worker, or on a host
+// thread that is waiting for it. The callbacks of commands run on a thread of their own.
+#pragma once
+
+#include "runtime/event.h"
+
+namespace lanewise {
+
+enum class Ordering : uint8_t {
+  /// Follows older commands only if the queue is in order.
+  ByQueue,
+  AfterAllOlder,
+};
+
+struct Submission {
+  /// Valid events of the command's context.
+  std::span<const cl_event> waitList;
+  Ordering ordering = Ordering::ByQueue;
+  /// Later commands wait for this one.
+  bool isBarrier = false;
+  /// The caller is going to wait for the command.
+  bool isAwaited = false;
+};
+
+void submit(Command &command, const Submission &submission);
+/// Returns when `event` has ended, well or badly.
+void await(Event &event);
+void finish(Queue &queue);
+
+/// Returns false if the event had ended already.
+bool endUserEvent(Event &event, cl_int status);
+/// Calls at once if the event has reached `trigger`.
+void addCallback(Event &event, cl_int trigger, Event::Callback callback);
+
+} // namespace lanewise

@@ -1,0 +1,104 @@
+#include "runtime/settings.h"
+
+#include "runtime/host.h"
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+
+#include <unistd.h>
+
+namespace lanewise {
+namespace {
+
+constexpr uint32_t kDefaultCacheMebibytes = 1024;
+constexpr uint32_t kDefaultBuildSeconds = 600;
+constexpr uint32_t kMaxLanes = 16;
+
+std::string text(const char *name) {
+  const char *value = secure_getenv(name);
+  return value ? value : "";
+}
+
+void reject(const char *name, const std::string &reason) {
+  std::fprintf(stderr, "lanewise: ignoring %s=%s: %s\n", name, text(name).c_str(), reason.c_str());
+}
+
+std::optional<uint32_t> number(const char *name, uint32_t lowest, uint32_t highest) {
+  const std::string digits = text(name);
+  if (digits.empty())
+    return std::nullopt;
+  uint32_t value = 0;
+  const char *end = digits.data() + digits.size();
+  const auto [stop, error] = std::from_chars(digits.data(), end, value);
+  if (error == std::errc() && stop == end && value >= lowest && value <= highest)
+    return value;
+  reject(name,
+         "expected a number from " + std::to_string(lowest) + " to " + std::to_string(highest));
+  return std::nullopt;
+}
+
+/// Absolute, so that it keeps its meaning when the host changes folder.
+std::string path(const char *name) {
+  const std::string value = text(name);
+  return value.empty() || value.starts_with('/') ? value : workingDirectory() + "/" + value;
+}
+
+std::string cacheDirectory() {
+  if (std::string chosen = path("LANEWISE_CACHE_DIR"); !chosen.empty())
+    return chosen;
+  if (const std::string base = path("XDG_CACHE_HOME"); !base.empty())
+    return base + "/lanewise";
+  const std::string home = path("HOME");
+  return home.empty() ? home : home + "/.cache/lanewise";
+}
+
+std::string cpuName() {
+  std::string name = text("LANEWISE_CPU");
+  if (lanesOfCpu(name) <= hostLanes())
+    return name;
+  reject("LANEWISE_CPU", "this machine lacks that CPU's vector instructions");
+  return "";
+}
+
+uint32_t laneCount(const std::string &cpu) {
+  const auto lanes = number("LANEWISE_LANES", 1, kMaxLanes);
+  if (lanes && std::has_single_bit(*lanes))
+    return *lanes;
+  if (lanes)
+    reject("LANEWISE_LANES", "expected 1, 2, 4, 8 or 16");
+  return cpu.empty() ? hostLanes() : lanesOfCpu(cpu);
+}
+
+Settings readSettings() {
+  Settings read;
+  const auto threads = number("LANEWISE_THREADS", 1, kMaxThreads);
+  read.threads = threads ? *threads : std::min(usableCores(), kMaxThreads);
+  read.cpu = cpuName();
+  read.lanes = laneCount(read.cpu);
+  read.check = number("LANEWISE_CHECK", 0, 1).value_or(0) != 0;
+  read.dumpDirectory = path("LANEWISE_DUMP_DIR");
+  read.cacheBytes =
+      uint64_t{number("LANEWISE_CACHE_MIB", 0, INT_MAX).value_or(kDefaultCacheMebibytes)} << 20;
+  read.cacheDirectory = read.cacheBytes == 0 ? "" : cacheDirectory();
+  read.buildSeconds = number("LANEWISE_BUILD_SECONDS", 1, INT_MAX).value_or(kDefaultBuildSeconds);
+  read.profileFile = path("LANEWISE_PROFILE");
+  return read;
+}
+
+} // namespace
+
+const Settings &settings() {
+  static const Settings &current = *new Settings(readSettings());
+  return current;
+}
+
+std::string workingDirectory() {
+  std::array<char, PATH_MAX> buffer{};
+  return getcwd(buffer.data(), buffer.size()) ? buffer.data() : "";
+}
+
+} // namespace lanewise

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace lanewise {
+
+inline constexpr uint32_t kMaxThreads = 1024;
+
+/// What the environment's LANEWISE_ variables ask for.
+struct Settings {
+  /// LANEWISE_THREADS: threads that run kernels.
+  uint32_t threads = 1;
+  /// LANEWISE_CPU: the LLVM name of the CPU to compile for; empty for this machine's.
+  std::string cpu;
+  /// LANEWISE_LANES: work-items on one vector, and so in a full sub-group.
+  uint32_t lanes = 1;
+  /// LANEWISE_CHECK: kernels check their memory accesses.
+  bool check = false;
+  /// LANEWISE_DUMP_DIR: where the compiler writes each variant's IR and assembly.
+  std::string dumpDirectory;
+  /// LANEWISE_CACHE_DIR: an absolute path; empty if there is no cache.
+  std::string cacheDirectory;
+  /// LANEWISE_CACHE_MIB: the size to which the cache is pruned. Zero turns it off.
+  uint64_t cacheBytes = 0;
+  /// LANEWISE_BUILD_SECONDS: the longest that the compiler may work on one request.
+  uint32_t buildSeconds = 0;
+  /// LANEWISE_PROFILE: a file to which launches, copies and builds are appended.
+  std::string profileFile;
+};
+
+/// Reads the environment at the first call. A bad value is reported on stderr and then ignored.
+const Settings &settings();
+
+/// Empty if the folder has been deleted.
+std::string workingDirectory();
+
+} // namespace lanewise

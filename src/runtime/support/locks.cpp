@@ -1,0 +1,68 @@
+#include "runtime/support/locks.h"
+
+#include <array>
+#include <climits>
+#include <vector>
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace lanewise {
+namespace {
+
+constexpr int kLockSpins = 200;
+
+constinit std::array<Mutex, static_cast<size_t>(Lock::Count)> locks;
+
+std::vector<std::function<void()>> &forkResets() {
+  static auto &resets = *new std::vector<std::function<void()>>;
+  return resets;
+}
+
+void lockAll() {
+  for (Mutex &mutex : locks)
+    mutex.lock();
+}
+
+void unlockAll() {
+  for (Mutex &mutex : locks)
+    mutex.unlock();
+}
+
+void resumeInChild() {
+  unlockAll();
+  for (const auto &reset : forkResets())
+    reset();
+}
+
+[[gnu::constructor]] void watchForks() { pthread_atfork(lockAll, unlockAll, resumeInChild); }
+
+} // namespace
+
+void Mutex::lock() {
+  for (int spin = 0; spin < kLockSpins; ++spin) {
+    if (mutex_.try_lock())
+      return;
+    __builtin_ia32_pause();
+  }
+  mutex_.lock();
+}
+
+Guard hold(Lock lock) { return Guard(locks[static_cast<size_t>(lock)]); }
+
+void afterFork(std::function<void()> reset) {
+  const Guard guard = hold(Lock::Tasks);
+  forkResets().push_back(std::move(reset));
+}
+
+void sleepWhile(const std::atomic<int32_t> &word, int32_t value) {
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr);
+}
+
+void wakeSleepers(const std::atomic<int32_t> &word) {
+  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+} // namespace lanewise

@@ -1,0 +1,30 @@
+// The driver's own threads. They are detached and use nothing that exit() destroys.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+
+namespace lanewise {
+
+/// Starts a thread that takes none of the host's signals. Returns false if the system refuses.
+bool startThread(const char *name, std::function<void()> body);
+
+/// Runs tasks in order on a thread that starts with the first one. Never destroyed.
+class TaskThread {
+public:
+  explicit TaskThread(const char *name);
+  ~TaskThread() = delete;
+
+  void post(std::function<void()> task);
+
+private:
+  [[noreturn]] void serve();
+
+  const char *name_;
+  std::deque<std::function<void()>> tasks_;
+  std::atomic<int32_t> posts_ = 0;
+  std::atomic<bool> isStarted_ = false;
+};
+
+} // namespace lanewise
