@@ -3,7 +3,7 @@ add_library(lanewise_icd SHARED ${sources})
 # exports.map, not visibility, decides what the library exports.
 set_target_properties(lanewise_icd PROPERTIES OUTPUT_NAME lanewise CXX_VISIBILITY_PRESET default
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_link_libraries(lanewise_icd PRIVATE lanewise_runtime)
+target_link_libraries(lanewise_icd PRIVATE lanewise_runtime lanewise_fmt)
 lanewise_precompile(lanewise_icd ${LANEWISE_DRIVER_HEADERS})
 # The driver brings its own C++ runtime, calls its own entry points and not the loader's, and stays
 # loaded, since its threads never end.

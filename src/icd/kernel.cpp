@@ -49,7 +49,7 @@ void setImage(Kernel &kernel, cl_uint index, cl_mem handle) {
 void setArgument(Kernel &kernel, cl_uint index, size_t size, const void *value) {
   require(index < kernel.manifest().arguments.size(), CL_INVALID_ARG_INDEX);
   const Argument &argument = kernel.manifest().arguments[index];
-  if (argument.kind != ArgumentKind::Pointer)
+  if (argument.kind != ArgumentKind::Pointer && argument.kind != ArgumentKind::Sampler)
     require((value == nullptr) == (argument.kind == ArgumentKind::LocalPointer),
             CL_INVALID_ARG_VALUE);
   switch (argument.kind) {

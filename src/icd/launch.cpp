@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <fmt/format.h>
+
 using namespace lanewise;
 
 namespace {
@@ -34,34 +36,52 @@ NDRange readRange(cl_uint dimensions, const size_t *offset, const size_t *global
   return range;
 }
 
+template <typename Triple> std::string spell(const Triple &size) {
+  return fmt::format("{} x {} x {}", size[0], size[1], size[2]);
+}
+
+[[noreturn]] void refuse(const Kernel &kernel, cl_int code, const std::string &problem) {
+  kernel.program().context().refuse(code,
+                                    fmt::format("kernel '{}' {}", kernel.manifest().name, problem));
+}
+
+void checkLocalSize(const Kernel &kernel, const Extent &global, const Extent &local) {
+  const KernelManifest &manifest = kernel.manifest();
+  const auto refuseSize = [&](cl_int code, const std::string &reason) {
+    refuse(kernel, code, fmt::format("cannot run in groups of {}: {}", spell(local), reason));
+  };
+  if (const auto &required = manifest.attributes.requiredGroupSize;
+      required && !std::ranges::equal(local, *required))
+    refuseSize(CL_INVALID_WORK_GROUP_SIZE, "it requires " + spell(*required));
+  for (int d = 0; d < 3; ++d)
+    if (local[d] == 0 || (manifest.requiresUniformGroups && global[d] % local[d] != 0))
+      refuseSize(CL_INVALID_WORK_GROUP_SIZE, "they must divide the range, " + spell(global));
+  if (volume(local) > maxGroupItems(manifest))
+    refuseSize(std::ranges::max(local) > kMaxGroupItems ? CL_INVALID_WORK_ITEM_SIZE
+                                                        : CL_INVALID_WORK_GROUP_SIZE,
+               fmt::format("its limit is {} work-items", maxGroupItems(manifest)));
+}
+
 /// Empty if neither the host nor the kernel's source gives one.
-std::optional<Extent> readLocalSize(const KernelManifest &kernel, const NDRange &range,
+std::optional<Extent> readLocalSize(const Kernel &kernel, const NDRange &range,
                                     const size_t *given) {
-  const auto &required = kernel.attributes.requiredGroupSize;
+  const auto &required = kernel.manifest().attributes.requiredGroupSize;
   if (volume(range.global) == 0 || (!given && !required))
     return std::nullopt;
   Extent local{1, 1, 1};
   for (cl_uint d = 0; d < range.dimensions; ++d)
     local[d] = given ? given[d] : (*required)[d];
-  require(!required || std::ranges::equal(local, *required), CL_INVALID_WORK_GROUP_SIZE);
-  for (cl_uint d = 0; d < range.dimensions; ++d) {
-    require(local[d] != 0 && (!kernel.requiresUniformGroups || range.global[d] % local[d] == 0),
-            CL_INVALID_WORK_GROUP_SIZE);
-    require(local[d] <= kMaxGroupItems, CL_INVALID_WORK_ITEM_SIZE);
-  }
-  require(volume(local) <= maxGroupItems(kernel), CL_INVALID_WORK_GROUP_SIZE);
+  checkLocalSize(kernel, range.global, local);
   return local;
 }
 
 void launch(const Enqueue &enqueue, Kernel &kernel, NDRange range, const size_t *local,
             cl_command_type type) {
-  range.local = readLocalSize(kernel.manifest(), range, local);
-  if (kernel.localBytes() > kMaxLocalBytes) {
-    enqueue.queue().context().report(
-        "kernel '" + kernel.manifest().name + "' needs " + std::to_string(kernel.localBytes()) +
-        " bytes of local memory; the limit is " + std::to_string(kMaxLocalBytes));
-    fail(CL_OUT_OF_RESOURCES);
-  }
+  range.local = readLocalSize(kernel, range, local);
+  if (kernel.localBytes() > kMaxLocalBytes)
+    refuse(kernel, CL_OUT_OF_RESOURCES,
+           fmt::format("needs {} bytes of local memory; the limit is {}", kernel.localBytes(),
+                       kMaxLocalBytes));
   enqueue.submit(makeLaunch(enqueue.queue(), kernel, range, type));
 }
 

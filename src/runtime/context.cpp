@@ -1,9 +1,12 @@
 #include "runtime/context.h"
 
+#include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
+#include "runtime/support/error.h"
 #include "runtime/support/locks.h"
 
 #include <algorithm>
+#include <cstdio>
 
 namespace lanewise {
 
@@ -19,8 +22,15 @@ bool Context::has(const Device &device) const {
 }
 
 void Context::report(const std::string &message) const {
+  if (settings().logsErrors)
+    std::fprintf(stderr, "lanewise: %s\n", message.c_str());
   if (listener_)
     listener_(message.c_str());
+}
+
+void Context::refuse(cl_int code, const std::string &message) const {
+  report(message);
+  fail(code);
 }
 
 std::byte *Context::allocateShared(size_t bytes, size_t alignment) {

@@ -25,6 +25,8 @@ public:
 
   /// Tells the host's callback of an error that has no other way to carry its text.
   void report(const std::string &message) const;
+  /// Reports `message` and throws `code`.
+  [[noreturn]] void refuse(cl_int code, const std::string &message) const;
 
   std::byte *allocateShared(size_t bytes, size_t alignment);
   void freeShared(const void *start);

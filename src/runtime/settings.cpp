@@ -80,6 +80,7 @@ Settings readSettings() {
   read.cpu = cpuName();
   read.lanes = laneCount(read.cpu);
   read.check = number("LANEWISE_CHECK", 0, 1).value_or(0) != 0;
+  read.logsErrors = number("LANEWISE_LOG", 0, 1).value_or(0) != 0;
   read.dumpDirectory = path("LANEWISE_DUMP_DIR");
   read.cacheBytes =
       uint64_t{number("LANEWISE_CACHE_MIB", 0, INT_MAX).value_or(kDefaultCacheMebibytes)} << 20;

@@ -17,6 +17,8 @@ struct Settings {
   uint32_t lanes = 1;
   /// LANEWISE_CHECK: kernels check their memory accesses.
   bool check = false;
+  /// LANEWISE_LOG: what a context's callback is told also goes to stderr.
+  bool logsErrors = false;
   /// LANEWISE_DUMP_DIR: where the compiler writes each variant's IR and assembly.
   std::string dumpDirectory;
   /// LANEWISE_CACHE_DIR: an absolute path; empty if there is no cache.

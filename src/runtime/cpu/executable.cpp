@@ -23,16 +23,14 @@ KernelCode::KernelCode(const std::shared_ptr<const ProgramCode> &program,
       controlRegister(controlRegisterFor(manifest.floatMode)) {}
 
 const Variant &KernelCode::prepare(const LaunchFacts &launch, const Context &context) {
-  if (!controlRegister) {
-    context.report("kernel '" + manifest.name +
-                   "' rounds single and double precision differently, which the CPU cannot do");
-    fail(CL_INVALID_OPERATION);
-  }
+  if (!controlRegister)
+    context.refuse(CL_INVALID_OPERATION,
+                   "kernel '" + manifest.name +
+                       "' rounds single and double precision differently, which the CPU cannot do");
   const Variant &variant = chooser.prepare(launch);
-  if (!variant.entry) {
-    context.report("cannot compile kernel '" + manifest.name + "':\n" + variant.log);
-    fail(CL_OUT_OF_RESOURCES);
-  }
+  if (!variant.entry)
+    context.refuse(CL_OUT_OF_RESOURCES,
+                   "cannot compile kernel '" + manifest.name + "':\n" + variant.log);
   return variant;
 }
 

@@ -13,6 +13,8 @@
 #include <cstring>
 #include <memory_resource>
 
+#include <fmt/format.h>
+
 namespace lanewise {
 namespace {
 
@@ -40,6 +42,7 @@ private:
 
   void setRange(const Kernel &kernel, const NDRange &range);
   void captureArguments(const Kernel &kernel);
+  [[noreturn]] void refuseArgument(size_t index, const char *problem) const;
   std::byte *allocateZeroed(size_t bytes);
   LaunchFacts facts() const { return {context_, block_, extents_}; }
   std::optional<Nanoseconds> estimate() const;
@@ -86,12 +89,11 @@ Launch::Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_ty
   setRange(kernel, range);
   if (volume(context_.groupCount) == 0)
     return;
-  if (code_.manifest.usesGridBarrier &&
-      volume(context_.groupCount) > queue.device().seats().count) {
-    context().report("kernel '" + code_.manifest.name + "' uses grid_barrier(), so it can have " +
-                     "at most " + std::to_string(queue.device().seats().count) + " groups");
-    fail(CL_OUT_OF_RESOURCES);
-  }
+  if (code_.manifest.usesGridBarrier && volume(context_.groupCount) > queue.device().seats().count)
+    context().refuse(
+        CL_OUT_OF_RESOURCES,
+        fmt::format("kernel '{}' uses grid_barrier(), so it can have at most {} groups",
+                    code_.manifest.name, queue.device().seats().count));
   if (code_.usesSyncBuffer)
     context_.syncBuffer = allocateZeroed(kSyncBufferBytes);
   context_.programVariables = executable_->variables(context());
@@ -103,6 +105,12 @@ std::byte *Launch::allocateZeroed(size_t bytes) {
   return static_cast<std::byte *>(std::memset(start, 0, bytes));
 }
 
+void Launch::refuseArgument(size_t index, const char *problem) const {
+  context().refuse(CL_INVALID_KERNEL_ARGS,
+                   fmt::format("argument {} ('{}') of kernel '{}' {}", index,
+                               code_.manifest.arguments[index].name, code_.manifest.name, problem));
+}
+
 void Launch::captureArguments(const Kernel &kernel) {
   block_ = allocateZeroed(kernel.argumentBlock().size());
   std::ranges::copy(kernel.argumentBlock(), block_);
@@ -112,11 +120,13 @@ void Launch::captureArguments(const Kernel &kernel) {
   sharesMemoryWithHost_ = code_.manifest.usesDefaultResource;
   for (size_t index = 0; index < bindings.size(); ++index) {
     const Kernel::Binding &binding = bindings[index];
-    require(binding.isSet, CL_INVALID_KERNEL_ARGS);
+    if (!binding.isSet)
+      refuseArgument(index, "is not set");
     extents_.push_back(binding.extent);
     sharesMemoryWithHost_ |= binding.isShared;
     if (binding.memory) {
-      require(!binding.memoryLifetime.expired(), CL_INVALID_KERNEL_ARGS);
+      if (binding.memoryLifetime.expired())
+        refuseArgument(index, "is a memory object that has been released");
       memories_.emplace_back(binding.memory);
     }
     if (binding.localBytes != 0)
