@@ -178,7 +178,7 @@ void fields(auto &visit, Remark &remark) {
 
 void fields(auto &visit, VariantInfo &info) {
   visit("scratch_bytes", info.scratchBytes);
-  visit("plan_count", info.planCount);
+  visit("rival_plans", info.rivalPlans);
   visit("decisive_arguments", info.decisiveArguments);
   visit("remarks", info.remarks);
 }

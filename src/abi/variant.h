@@ -31,6 +31,14 @@ inline constexpr uint64_t kSmallBufferBytes = 1 << 30;
 /// In dimension 0 it picks a multiple of this, or the whole global size.
 inline constexpr uint32_t kFusedRowMultiple = 128;
 
+/// The cost model's choice.
+inline constexpr uint32_t kModelPlan = 0;
+/// One work-item at a time, unless the kernel uses sub-groups.
+inline constexpr uint32_t kScalarPlan = 1;
+/// From here on, each plan is a tile of vectors, which only tuned code has.
+inline constexpr uint32_t kFirstTilePlan = 2;
+inline constexpr uint32_t kPlanCount = 18;
+
 /// The default of each field assumes nothing. All variants of a kernel give identical bits.
 struct VariantKey {
   /// Work-items on one vector: 1, 2, 4, 8 or 16. Also the size of a full sub-group.
@@ -47,8 +55,8 @@ struct VariantKey {
   /// No buffer or image argument that is written overlaps another argument.
   bool disjointBuffers = false;
   std::vector<KnownArgument> knownArguments;
-  /// Which of VariantInfo::planCount ways to lay work-items on lanes; 0 is the cost model's choice.
-  uint32_t plan = 0;
+  /// How work-items are laid on lanes.
+  uint32_t plan = kModelPlan;
   /// Asks for VariantInfo::remarks. The code is the same either way.
   bool explain = false;
   bool operator==(const VariantKey &) const = default;
@@ -57,8 +65,8 @@ struct VariantKey {
 struct VariantInfo {
   /// Local variables, private arrays and values kept across barriers, for one thread.
   uint64_t scratchBytes = 0;
-  /// How many plans are worth timing for this key.
-  uint32_t planCount = 1;
+  /// Other plans that are worth timing against the cost model's, the likeliest first.
+  std::vector<uint32_t> rivalPlans;
   /// Arguments whose values set a trip count, stride or divisor, and so are worth making known.
   std::vector<uint32_t> decisiveArguments;
   /// In any order, with repeats.

@@ -73,12 +73,24 @@ uint32_t laneCount(const std::string &cpu) {
   return cpu.empty() ? hostLanes() : lanesOfCpu(cpu);
 }
 
+std::optional<Effort> effort() {
+  const std::string name = text("LANEWISE_EFFORT");
+  if (name == "quick" || name == "tuned")
+    return name == "quick" ? Effort::Quick : Effort::Tuned;
+  if (!name.empty())
+    reject("LANEWISE_EFFORT", "expected quick or tuned");
+  return std::nullopt;
+}
+
 Settings readSettings() {
   Settings read;
   const auto threads = number("LANEWISE_THREADS", 1, kMaxThreads);
   read.threads = threads ? *threads : std::min(usableCores(), kMaxThreads);
   read.cpu = cpuName();
   read.lanes = laneCount(read.cpu);
+  read.effort = effort();
+  if (const auto plan = number("LANEWISE_PLAN", 0, INT_MAX))
+    read.plan = *plan % kPlanCount;
   read.check = number("LANEWISE_CHECK", 0, 1).value_or(0) != 0;
   read.logsErrors = number("LANEWISE_LOG", 0, 1).value_or(0) != 0;
   read.dumpDirectory = path("LANEWISE_DUMP_DIR");

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "abi/variant.h"
+
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace lanewise {
@@ -15,6 +18,10 @@ struct Settings {
   std::string cpu;
   /// LANEWISE_LANES: work-items on one vector, and so in a full sub-group.
   uint32_t lanes = 1;
+  /// LANEWISE_EFFORT: every launch runs quick code, or every launch tuned code.
+  std::optional<Effort> effort;
+  /// LANEWISE_PLAN: the plan of all tuned code, modulo kPlanCount, in place of the fastest.
+  std::optional<uint32_t> plan;
   /// LANEWISE_CHECK: kernels check their memory accesses.
   bool check = false;
   /// LANEWISE_LOG: what a context's callback is told also goes to stderr.

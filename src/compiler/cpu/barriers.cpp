@@ -60,7 +60,7 @@ std::vector<Barrier> isolateBarriers(ItemFunction &item) {
   std::vector<Barrier> barriers;
   for (Instruction *call : to_vector(
            make_pointer_range(make_filter_range(instructions(item.function), isGroupCollective)))) {
-    Barrier barrier{};
+    Barrier barrier{.location = call->getDebugLoc()};
     if (const auto collective = asCollective(*call);
         collective && collective->kind != CollectiveKind::Barrier)
       barrier.step = passThroughMemory(item, cast<CallInst>(*call), *collective);

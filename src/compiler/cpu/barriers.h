@@ -20,6 +20,7 @@ struct Barrier {
   /// Holds only the barrier, and has one successor, whose only predecessor it is.
   llvm::BasicBlock *block;
   std::optional<GroupStep> step;
+  llvm::DebugLoc location;
 };
 
 bool isGroupCollective(const llvm::Instruction &instruction);

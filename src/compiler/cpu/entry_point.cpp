@@ -58,9 +58,9 @@ public:
 
   void emit() {
     loop(begin_[2], end_[2], 1, [&](Value *z) {
-      loop(begin_[1], end_[1], code_.tile.rows, [&](Value *y) {
+      loop(begin_[1], end_[1], code_.choice.tile.rows, [&](Value *y) {
         const auto body = [&](Value *x) { runTile({x, y, z}); };
-        const unsigned width = code_.lanes * code_.tile.columns;
+        const unsigned width = code_.lanes * code_.choice.tile.columns;
         if (region_.reportsRowLimit)
           emitCountedLoop(builder_, begin_[0], [&] { return reportedEnd(); }, width, body);
         else
@@ -94,7 +94,7 @@ private:
   }
 
   void runTile(const Triple &corner) {
-    const Tile &tile = code_.tile;
+    const Tile &tile = code_.choice.tile;
     if (!code_.fast || !code_.careful) {
       code_.fast ? call(code_.fast, corner, tile) : call(code_.careful, corner, {});
       return;
@@ -257,6 +257,8 @@ Function *buildEntryPoint(const ItemFunction &item, const KernelManifest &manife
   launch.forEachGroup([&] { emitRegions(frame, graph, code); });
   builder.CreateRetVoid();
   inlineKeepingScopes(*launch.entry(), frame.calls);
+  launch.entry()->setSubprogram(item.function->getSubprogram());
+  item.function->setSubprogram(nullptr);
   return launch.entry();
 }
 

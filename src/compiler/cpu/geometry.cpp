@@ -34,7 +34,8 @@ uint32_t Geometry::slotCount() const {
   return row ? *row * extents[1].value_or(1) * extents[2].value_or(1) : kMaxGroupItems;
 }
 
-Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key, unsigned mostLanes) {
+Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key) {
+  const unsigned mostLanes = key.plan == kScalarPlan && !manifest.usesSubGroups ? 1 : key.lanes;
   Geometry geometry{.lanes = mostLanes};
   if (!manifest.observesGroups) {
     geometry.traversal = Traversal::Fused;

@@ -33,6 +33,6 @@ struct Geometry {
   uint32_t slotCount() const;
 };
 
-Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key, unsigned mostLanes);
+Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key);
 
 } // namespace lanewise::cpu

@@ -1,6 +1,7 @@
 #include "compiler/cpu/lane_calls.h"
 
 #include "compiler/kernel/collectives.h"
+#include "compiler/library/machine_operations.h"
 #include "compiler/simd/lane_algebra.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -9,6 +10,10 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+bool callsMachineOperation(const CallInst &call) {
+  return call.getCalledFunction() && isMachineOperation(*call.getCalledFunction());
+}
 
 // LLVM turns this pattern into one permute.
 Value *shuffleByIndex(IRBuilderBase &builder, Value *values, Value *indices, unsigned lanes) {
@@ -65,7 +70,7 @@ Value *widenCollective(IRBuilderBase &builder, const Collective &collective,
 simd::CallModel::Result LaneCalls::resultOf(const CallInst &call) const {
   const std::optional<Collective> collective = asCollective(call);
   if (!collective)
-    return Result::NotModelled;
+    return callsMachineOperation(call) ? Result::Varying : Result::NotModelled;
   using enum CollectiveKind;
   return is_contained({Reduce, Broadcast, Ballot}, collective->kind) ? Result::Uniform
                                                                      : Result::Varying;
@@ -74,7 +79,22 @@ simd::CallModel::Result LaneCalls::resultOf(const CallInst &call) const {
 Value *LaneCalls::widen(IRBuilderBase &builder, const CallInst &call, ArrayRef<Value *> operands,
                         Value *mask) const {
   const std::optional<Collective> collective = asCollective(call);
-  return collective ? widenCollective(builder, *collective, operands, mask) : nullptr;
+  return collective ? widenCollective(builder, *collective, operands, mask)
+                    : emitMachineOperation(builder, *call.getCalledFunction(), operands);
+}
+
+void inlineMachineOperations(Module &module) {
+  for (Function &operation : module) {
+    if (!isMachineOperation(operation))
+      continue;
+    for (User *user : to_vector(operation.users())) {
+      auto *call = cast<CallInst>(user);
+      IRBuilder<> builder(call);
+      call->replaceAllUsesWith(
+          emitMachineOperation(builder, operation, to_vector_of<Value *>(call->args())));
+      call->eraseFromParent();
+    }
+  }
 }
 
 void dissolveSubGroups(Function &function) {

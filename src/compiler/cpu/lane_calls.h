@@ -13,6 +13,9 @@ public:
                      llvm::ArrayRef<llvm::Value *> operands, llvm::Value *mask) const override;
 };
 
+/// Replaces the scalar calls of the library's machine operations that widening has left.
+void inlineMachineOperations(llvm::Module &module);
+
 /// Resolves sub-group functions for sub-groups of one work-item.
 void dissolveSubGroups(llvm::Function &function);
 

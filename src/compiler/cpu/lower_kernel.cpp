@@ -5,7 +5,7 @@
 #include "compiler/cpu/atomics.h"
 #include "compiler/cpu/decisive_arguments.h"
 #include "compiler/cpu/entry_point.h"
-#include "compiler/cpu/float_results.h"
+#include "compiler/cpu/explanation.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/narrowing.h"
@@ -16,7 +16,6 @@
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/safe_division.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 
@@ -38,7 +37,7 @@ public:
   Lowering(const KernelManifest &manifest, const VariantKey &key, TargetMachine &machine,
            Module &module, StepObserver observe)
       : manifest_(manifest), key_(key), machine_(machine), module_(module), observe_(observe),
-        geometry_(chooseGeometry(manifest, key, key.lanes)) {}
+        geometry_(chooseGeometry(manifest, key)) {}
 
   Expected<VariantInfo> run(Function &kernel) {
     prepareFunctions();
@@ -58,20 +57,28 @@ public:
     simd::normaliseControlFlow(*item.function);
     const std::vector<Barrier> barriers = isolateBarriers(item);
     placePrivateMemory(item, barriers);
-    stripDebugInfo(*item.function);
+
     RegionGraph graph = cutIntoRegions(item, barriers);
     for (Region &region : graph.regions)
       optimiseRegion(region, scopes);
     observe_("regions", module_);
 
-    const CodeOptions options{key_, geometry_, manifest_.usesSubGroups, has("+avx512f") ? 32U : 16U,
-                              nullptr};
+    const CodeOptions options{key_, geometry_, manifest_.usesSubGroups,
+                              has("+avx512f") ? 32U : 16U};
     std::vector<RegionCode> code;
     for (const Region &region : graph.regions)
       code.push_back(compileRegion(region, options));
     observe_("vector", module_);
+    info.rivalPlans = max_element(code, [](const RegionCode &left, const RegionCode &right) {
+                        return left.choice.cycles < right.choice.cycles;
+                      })->choice.rivals;
+    if (manifest_.usesSubGroups)
+      erase(info.rivalPlans, kScalarPlan);
+    if (key_.explain)
+      info.remarks = explain(graph, code);
 
     Function *entry = buildEntryPoint(item, manifest_, graph, code);
+    inlineMachineOperations(module_);
     runLlvmPasses(module_, "globaldce", &machine_);
     observe_("entry", module_);
     optimiseEntry(*entry);
@@ -99,7 +106,7 @@ private:
       }
       // Kernels are linked against no library whose functions a loop could be mistaken for.
       function.addFnAttr("no-builtins");
-      pinFloatResults(function, has("+fma"));
+
       replaceZeroDivisors(function);
     }
     runLlvmPasses(module_, ("function(" + kPromote + ")").str(), &machine_);

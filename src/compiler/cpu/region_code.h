@@ -11,13 +11,15 @@ namespace lanewise::cpu {
 struct RegionCode {
   /// 1 if `careful` is the scalar region itself.
   unsigned lanes = 1;
-  Tile tile;
+  TileChoice choice;
   /// Runs a whole tile without masks for bounds. May be null.
   llvm::Function *fast = nullptr;
   /// Runs any one vector: the ends of rows, and tiles that `fast` declines. Null if there are none.
   llvm::Function *careful = nullptr;
   /// Some tiles reach past the end of a row, or past the last row.
   bool hasPartialTiles = false;
+  llvm::StringRef whyScalar;
+  simd::Remarks remarks;
 };
 
 struct CodeOptions {
@@ -25,7 +27,6 @@ struct CodeOptions {
   const Geometry &geometry;
   bool usesSubGroups;
   unsigned vectorRegisters;
-  simd::Remarks *remarks;
 };
 
 RegionCode compileRegion(const Region &region, const CodeOptions &options);

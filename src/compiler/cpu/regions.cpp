@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -13,6 +14,11 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+DebugLoc firstLineOf(const Function &function) {
+  DISubprogram *scope = function.getSubprogram();
+  return scope ? DILocation::get(function.getContext(), scope->getLine(), 0, scope) : nullptr;
+}
 
 /// What all regions of a kernel share.
 struct Cuts {
@@ -41,9 +47,11 @@ public:
       copies_[&from] = &to;
     builder_.SetInsertPoint(BasicBlock::Create(builder_.getContext(), "entry", region_.function));
     BasicBlock *start = &original_.getEntryBlock();
+    region_.start = firstLineOf(original_);
     if (number_ > 0) {
       const Barrier &barrier = cuts_.barriers[number_ - 1];
       region_.step = barrier.step;
+      region_.start = barrier.location;
       start = barrier.block->getSingleSuccessor();
       skipUnlessAwaited();
       for (const KeptValue &kept : cuts_.kept.atBarrier[number_ - 1])
@@ -88,6 +96,7 @@ private:
       Value *element = ownElement(storedType(type), kept.offset);
       Value *value = builder_.CreateTrunc(builder_.CreateLoad(storedType(type), element), type);
       inArray_[kept.offset] = value;
+      ++region_.keptPerItem;
       return value;
     }
     Value *value = builder_.CreateLoad(
@@ -207,7 +216,10 @@ void emitStateStore(IRBuilderBase &builder, Value *value, uint64_t offset) {
 
 RegionGraph cutIntoRegions(ItemFunction &item, ArrayRef<Barrier> barriers) {
   if (barriers.empty())
-    return {{{.function = item.function, .successors = {0}, .extents = item.geometry.extents}},
+    return {{{.function = item.function,
+              .successors = {0},
+              .extents = item.geometry.extents,
+              .start = firstLineOf(*item.function)}},
             sizeof(RegionReport)};
 
   const KeptValues kept = keepValuesAcross(barriers, item, sizeof(RegionReport));

@@ -30,6 +30,10 @@ struct Region {
   /// Narrower than the group's where the work-items beyond have nothing to do.
   std::array<std::optional<uint32_t>, 3> extents;
   bool reportsRowLimit = false;
+  /// The kernel's first line, or the barrier's.
+  llvm::DebugLoc start;
+  /// How many values each work-item brings across that barrier.
+  unsigned keptPerItem = 0;
 };
 
 struct RegionGraph {

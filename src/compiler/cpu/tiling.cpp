@@ -1,17 +1,85 @@
 #include "compiler/cpu/tiling.h"
 
+#include "compiler/cpu/private_memory.h"
+#include "compiler/cpu/tile_cost.h"
+
+#include <cmath>
+
 using namespace llvm;
 
 namespace lanewise::cpu {
+namespace {
 
-Tile chooseTile(const Region &region, simd::Chunk chunk, unsigned, unsigned rank) {
-  Tile tile{1U << rank % 4, 1U << rank / 4 % 4};
-  while (tile.columns > 1 && tile.columns * chunk.lanes > region.extents[0].value_or(256))
-    tile.columns /= 2;
-  while (tile.rows > 1 &&
-         (tile.rows > region.extents[1].value_or(256) || tile.rows * tile.columns > 16))
-    tile.rows /= 2;
-  return tile;
+/// Tiles are 1, 2, 4 or 8 vectors each way.
+constexpr unsigned kSides = 4;
+static_assert(kFirstTilePlan + kSides * kSides == kPlanCount);
+/// A larger tile takes longer to compile and fits fewer ranges, so it must gain this much for each
+/// doubling. Rows also multiply the streams that the prefetcher must follow.
+constexpr double kColumnHandicap = 1.04;
+constexpr double kRowHandicap = 1.07;
+constexpr unsigned kMostInstructions = 12'000;
+constexpr double kRivalMargin = 1.6;
+constexpr size_t kMostRivals = 3;
+
+Tile tileOf(uint32_t plan) {
+  return {1U << (plan - kFirstTilePlan) % kSides, 1U << (plan - kFirstTilePlan) / kSides};
+}
+
+bool fits(const Tile &tile, const Region &region, unsigned lanes) {
+  const unsigned parts = tile.columns * tile.rows;
+  const bool usesRows = !region.function->getArg(kPositionY)->use_empty() || region.extents[1];
+  return parts == 1 || (tile.columns * lanes <= region.extents[0].value_or(kFusedRowMultiple) &&
+                        tile.rows <= region.extents[1].value_or(usesRows ? UINT32_MAX : 1) &&
+                        parts * lanes <= kMostChunkItems && parts <= 16 &&
+                        parts * region.function->getInstructionCount() <= kMostInstructions);
+}
+
+/// The share of a loop that whole tiles cover.
+double coverage(const std::optional<uint32_t> &extent, unsigned step, unsigned unit) {
+  if (!extent || step == unit)
+    return 1;
+  return 1 - static_cast<double>(*extent % step) / *extent;
+}
+
+} // namespace
+
+TileChoice chooseTile(const Region &region, simd::Chunk chunk, unsigned vectorRegisters,
+                      uint32_t plan) {
+  const unsigned lanes = chunk.lanes;
+  if (plan >= kFirstTilePlan) {
+    Tile tile = tileOf(plan);
+    while (!fits(tile, region, lanes)) {
+      const bool areRowsToBlame = tile.rows > 1 && fits({tile.columns, 1}, region, lanes);
+      (areRowsToBlame ? tile.rows : tile.columns) /= 2;
+    }
+    return {.tile = tile};
+  }
+
+  chunk.columns = chunk.rows = 2;
+  const simd::ShapeAnalysis shapes(*region.function, std::move(chunk));
+  const TileCost cost(shapes, vectorRegisters);
+  std::vector<std::pair<double, uint32_t>> ranking;
+  for (uint32_t candidate = kFirstTilePlan; candidate < kPlanCount; ++candidate) {
+    const Tile tile = tileOf(candidate);
+    if (!fits(tile, region, lanes))
+      continue;
+    const double covered = coverage(region.extents[0], tile.columns * lanes, lanes) *
+                           coverage(region.extents[1], tile.rows, 1);
+    const double cycles =
+        covered * cost.cyclesPerVector(tile) + (1 - covered) * cost.cyclesPerVector({});
+    ranking.emplace_back(cycles * std::pow(kColumnHandicap, Log2_32(tile.columns)) *
+                             std::pow(kRowHandicap, Log2_32(tile.rows)),
+                         candidate);
+  }
+  sort(ranking);
+
+  TileChoice choice{.tile = tileOf(ranking[0].second), .cycles = ranking[0].first};
+  if (cost.isMostlyScalarWork())
+    choice.rivals.push_back(kScalarPlan);
+  for (const auto &[cycles, candidate] : drop_begin(ranking))
+    if (cycles < kRivalMargin * choice.cycles && choice.rivals.size() < kMostRivals)
+      choice.rivals.push_back(candidate);
+  return choice;
 }
 
 } // namespace lanewise::cpu

@@ -14,7 +14,16 @@ struct Tile {
   unsigned rows = 1;
 };
 
-/// `chunk` has one part. `rank` 0 is the cost model's choice, and later ranks its runners-up.
-Tile chooseTile(const Region &region, simd::Chunk chunk, unsigned vectorRegisters, unsigned rank);
+struct TileChoice {
+  Tile tile;
+  /// The estimate for one vector of work-items.
+  double cycles = 0;
+  /// Plans that the estimate is too rough to rule out, the likeliest first.
+  std::vector<uint32_t> rivals;
+};
+
+/// `chunk` has one part. A plan other than kModelPlan names a tile, which is shrunk to fit.
+TileChoice chooseTile(const Region &region, simd::Chunk chunk, unsigned vectorRegisters,
+                      uint32_t plan);
 
 } // namespace lanewise::cpu

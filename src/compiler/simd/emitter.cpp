@@ -168,9 +168,13 @@ void Emitter::declineUnless(Value *condition) {
 }
 
 void Emitter::remark(const Instruction &instruction, Remark::Kind kind, int64_t strideBytes) {
-  if (remarks_)
-    remarks_->push_back(
-        {kind, instruction.getDebugLoc(), isa<StoreInst>(instruction), strideBytes});
+  if (!remarks_)
+    return;
+  Remark remark{
+      .kind = kind, .isStore = isa<StoreInst>(instruction), .amount = AbsoluteValue(strideBytes)};
+  if (kind == Remark::Kind::LaneByLane)
+    remark.detail = instruction.isAtomic() ? "atomic" : instruction.getOpcodeName();
+  remarks_->push_back({instruction.getDebugLoc(), std::move(remark)});
 }
 
 } // namespace lanewise::simd

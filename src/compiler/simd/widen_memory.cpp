@@ -34,7 +34,7 @@ public:
           emitter_.guard(pointer_, part_), [&] { return accessDensely(*dense); }, scattered);
     }
     for (const GroupedAccess &member : group_.members)
-      emitter_.remark(*member.access, stores() ? Remark::Kind::Scatter : Remark::Kind::Gather);
+      emitter_.remark(*member.access, Remark::Kind::Gather);
     return scattered();
   }
 

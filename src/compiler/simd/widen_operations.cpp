@@ -82,7 +82,8 @@ private:
     const Intrinsic::ID id = call.getIntrinsicID();
     const bool overflows = isa<WithOverflowInst>(call);
     if (call.getType()->isVectorTy() || takesComposite() ||
-        !(isTriviallyVectorizable(id) || overflows || id == Intrinsic::frexp))
+        !(isTriviallyVectorizable(id) || overflows || id == Intrinsic::frexp ||
+          id == Intrinsic::arithmetic_fence))
       return nullptr;
     SmallVector<Value *> arguments;
     for (Use &argument : call.args()) {

@@ -76,10 +76,6 @@ std::string cachePath(const std::string &key) {
   return (settings().cacheDirectory + "/" + key).append(kSuffix);
 }
 
-bool isInCache(const std::string &key) {
-  return isEnabled() && access(cachePath(key).c_str(), R_OK) == 0;
-}
-
 std::optional<Reply> loadFromCache(const std::string &key) {
   if (!isEnabled())
     return std::nullopt;

@@ -10,8 +10,6 @@ namespace lanewise {
 std::optional<Reply> loadFromCache(const std::string &key);
 /// Returns whether the entry was written. Now and then, also prunes the least recently used.
 bool storeInCache(const std::string &key, const Reply &reply);
-/// Whether there is a file for `key`, sound or not.
-bool isInCache(const std::string &key);
 std::string cachePath(const std::string &key);
 
 struct CacheUsage {

@@ -22,6 +22,10 @@ namespace {
 constexpr size_t kInlineBytes = 1024;
 constexpr size_t kSyncBufferBytes = 256;
 constexpr size_t kMaxSpareLaunches = 256;
+/// A launch that takes this long gains by waiting for tuned code.
+constexpr Nanoseconds kLongLaunch = 250'000 * kMicrosecond;
+/// A sample is at most this fraction of a launch.
+constexpr uint64_t kSampleFraction = 8;
 
 class Launch final : public Command {
 public:
@@ -47,6 +51,8 @@ private:
   LaunchFacts facts() const { return {context_, block_, extents_}; }
   std::optional<Nanoseconds> estimate() const;
   uint64_t placeLocalArguments(uint64_t scratchBytes);
+  Nanoseconds runRange(const Variant &variant, uint64_t first, uint64_t end,
+                       std::optional<Nanoseconds> expected);
   Allocation openPrintfBuffer();
   void flushPrintfBuffer() const;
 
@@ -191,23 +197,42 @@ void Launch::flushPrintfBuffer() const {
   std::fflush(stdout);
 }
 
+Nanoseconds Launch::runRange(const Variant &variant, uint64_t first, uint64_t end,
+                             std::optional<Nanoseconds> expected) {
+  const KernelCall call{variant.entry, block_, &context_,
+                        placeLocalArguments(variant.info.scratchBytes),
+                        code_.controlRegister.value_or(0)};
+  return code_.manifest.usesGridBarrier
+             ? runGroupsTogether(call, end)
+             : runGroups(call, first, end, queue().device().seats(), expected);
+}
+
 void Launch::run() {
   if (!prepared_)
     return;
   const uint64_t items = volume(context_.globalSize);
-  const ProfileSpan span("kernel", code_.manifest.name, "items", items);
-  const Variant &variant = code_.chooser.pick(facts(), *prepared_);
-  const Allocation printfBuffer = openPrintfBuffer();
-  const KernelCall call{variant.entry, block_, &context_,
-                        placeLocalArguments(variant.info.scratchBytes),
-                        code_.controlRegister.value_or(0)};
   const uint64_t groups = volume(context_.groupCount);
-  const Nanoseconds busy = code_.manifest.usesGridBarrier
-                               ? runGroupsTogether(call, groups)
-                               : runGroups(call, groups, queue().device().seats(), estimate());
+  const uint64_t threads = queue().device().seats().count;
+  const ProfileSpan span("kernel", code_.manifest.name, "items", items);
+  const Allocation printfBuffer = openPrintfBuffer();
+  const Variant *variant = &code_.chooser.pick(facts(), *prepared_);
+
+  // An application may launch a kernel only once, so the first groups tell how long the rest take.
+  std::optional<Nanoseconds> expected = estimate();
+  Nanoseconds busy = 0;
+  uint64_t sampled = 0;
+  if (!expected && groups >= kSampleFraction * threads) {
+    sampled = std::max(groups / (4 * kSampleFraction), threads);
+    busy = runRange(*variant, 0, sampled, std::nullopt);
+    expected = busy * (groups - sampled) / sampled;
+  }
+  if (variant == prepared_ && expected > kLongLaunch * threads)
+    variant = &code_.chooser.tuneNow(facts(), *prepared_);
+  busy += runRange(*variant, sampled, groups, expected);
+
   code_.nanosecondsPerItem.store(static_cast<float>(busy + 1) / static_cast<float>(items),
                                  std::memory_order_relaxed);
-  code_.chooser.record(facts(), variant, busy);
+  code_.chooser.record(facts(), *prepared_, *variant, busy);
   flushPrintfBuffer();
 }
 

@@ -72,18 +72,19 @@ struct Crew {
 
 } // namespace
 
-Nanoseconds runGroups(const KernelCall &call, uint64_t groups, SeatRange seats,
+Nanoseconds runGroups(const KernelCall &call, uint64_t first, uint64_t end, SeatRange seats,
                       std::optional<Nanoseconds> estimate) {
-  if (groups == 1 || seats.count == 1)
-    return runAlone(call, 0, groups);
+  if (end - first == 1 || seats.count == 1)
+    return runAlone(call, first, end);
   if (!estimate || *estimate >= kSerialTime)
-    return runShared(call, 0, groups, seats, estimate);
+    return runShared(call, first, end, seats, estimate);
 
-  const uint64_t tried = divideUp(groups, kTrialFraction);
-  const Nanoseconds trial = runAlone(call, 0, tried);
-  const Nanoseconds rest = trial * (groups - tried) / tried;
-  return trial + (rest < 2 * kSerialTime ? runAlone(call, tried, groups)
-                                         : runShared(call, tried, groups, seats, rest));
+  const uint64_t tried = divideUp(end - first, kTrialFraction);
+  const Nanoseconds trial = runAlone(call, first, first + tried);
+  first += tried;
+  const Nanoseconds rest = trial * (end - first) / tried;
+  return trial + (rest < 2 * kSerialTime ? runAlone(call, first, end)
+                                         : runShared(call, first, end, seats, rest));
 }
 
 Nanoseconds runGroupsTogether(const KernelCall &call, uint64_t groups) {

@@ -12,7 +12,7 @@ namespace lanewise {
 inline constexpr Nanoseconds kSerialTime = 8 * kMicrosecond;
 
 /// `estimate` is the time that one thread is expected to need.
-Nanoseconds runGroups(const KernelCall &call, uint64_t groups, SeatRange seats,
+Nanoseconds runGroups(const KernelCall &call, uint64_t first, uint64_t end, SeatRange seats,
                       std::optional<Nanoseconds> estimate);
 
 /// Gives each group a thread of its own, so that groups can wait for each other.

@@ -1,76 +1,23 @@
 #include "runtime/cpu/variant_choice.h"
 
-#include "abi/image_descriptor.h"
+#include "runtime/cpu/variant_keys.h"
 #include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
+#include "runtime/support/locks.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace lanewise {
 namespace {
 
 /// After this many variants, a kernel's new local sizes and samplers share a general one.
 constexpr uint32_t kMaxSpecialVariants = 6;
-constexpr uint64_t kSmallIdLimit = 1 << 30;
-
-template <typename Value> Value argumentValue(const LaunchFacts &launch, const Argument &argument) {
-  Value value{};
-  std::memcpy(static_cast<void *>(&value), launch.arguments + argument.offset, sizeof value);
-  return value;
-}
-
-bool areDisjoint(const KernelManifest &kernel, std::span<const MemoryExtent> extents) {
-  for (size_t i = 0; i < extents.size(); ++i) {
-    if (!kernel.arguments[i].isWritten || !extents[i].start)
-      continue;
-    for (size_t j = 0; j < extents.size(); ++j)
-      if (j != i && overlap(extents[i].start, extents[i].bytes, extents[j].start, extents[j].bytes))
-        return false;
-  }
-  return true;
-}
-
-/// Facts that nearly every launch shares, so that they seldom make a second variant.
-VariantKey generalKey(const KernelManifest &kernel, const LaunchFacts &launch) {
-  const LaunchContext &context = launch.context;
-  VariantKey key{.lanes = settings().lanes, .zeroOffset = true, .smallIds = true};
-  for (int d = 0; d < 3; ++d) {
-    key.zeroOffset &= context.globalOffset[d] == 0;
-    key.smallIds &= context.globalOffset[d] + context.globalSize[d] <= kSmallIdLimit;
-  }
-  uint64_t largest = 0;
-  for (const MemoryExtent &extent : launch.extents)
-    largest = std::max(largest, extent.bytes);
-  if (!kernel.usesDefaultResource && largest != MemoryExtent::kUnknown) {
-    key.smallBuffers = largest < kSmallBufferBytes;
-    key.disjointBuffers = areDisjoint(kernel, launch.extents);
-  }
-  return key;
-}
-
-std::optional<GroupSize> uniformLocalSize(const LaunchContext &context) {
-  GroupSize size{};
-  for (int d = 0; d < 3; ++d) {
-    if (context.groupCount[d] * context.localSize[d] != context.globalSize[d])
-      return std::nullopt;
-    size[d] = context.localSize[d];
-  }
-  return size;
-}
-
-void specialise(VariantKey &key, const KernelManifest &kernel, const LaunchFacts &launch) {
-  if (kernel.observesGroups)
-    key.localSize = uniformLocalSize(launch.context);
-  for (uint32_t index = 0; index < kernel.arguments.size(); ++index) {
-    const Argument &argument = kernel.arguments[index];
-    if (argument.kind == ArgumentKind::Sampler)
-      key.knownArguments.push_back({index, argumentValue<uint64_t>(launch, argument)});
-    else if (argument.kind == ArgumentKind::Image)
-      key.knownArguments.push_back(
-          {index, argumentValue<const ImageDescriptor *>(launch, argument)->format});
-  }
-}
+/// After this many, tuned variants assume nothing that could change.
+constexpr uint32_t kMaxSpecialRaces = 6;
+/// Thread time after which a kernel is tuned.
+constexpr Nanoseconds kWarmingTime = 4'000 * kMicrosecond;
+/// Tuning cannot shorten a launch below this, which is mostly overhead.
+constexpr Nanoseconds kTrivialTime = 2 * kMicrosecond;
 
 } // namespace
 
@@ -78,9 +25,8 @@ VariantChooser::VariantChooser(std::shared_ptr<const ProgramCode> program,
                                const KernelManifest &kernel)
     : store_(std::make_shared<VariantStore>(std::move(program), kernel)) {}
 
-const Variant &VariantChooser::prepare(const LaunchFacts &launch) {
-  VariantKey key = generalKey(store_->kernel(), launch);
-  specialise(key, store_->kernel(), launch);
+const Variant &VariantChooser::quickVariant(const LaunchFacts &launch) {
+  const VariantKey key = specialKey(store_->kernel(), launch);
   if (const Variant *loaded = store_->find(key); loaded && loaded->entry)
     return *loaded;
   if (specialVariants_ >= kMaxSpecialVariants)
@@ -89,11 +35,94 @@ const Variant &VariantChooser::prepare(const LaunchFacts &launch) {
   return store_->build(key);
 }
 
-const Variant &VariantChooser::pick(const LaunchFacts & /*launch*/, const Variant &prepared) {
-  return prepared;
+const Variant &VariantChooser::prepare(const LaunchFacts &launch) {
+  const Variant &quick = quickVariant(launch);
+  if (settings().effort != Effort::Tuned || !quick.entry)
+    return quick;
+  const Variant &tuned = buildTuned(launch, quick);
+  return tuned.entry ? quick : tuned;
 }
 
-void VariantChooser::record(const LaunchFacts & /*launch*/, const Variant & /*variant*/,
-                            Nanoseconds /*busy*/) {}
+VariantChooser::Family *VariantChooser::raceFor(const LaunchFacts &launch, const Variant &quick) {
+  const auto found = std::ranges::find_if(families_, [&](const Family &family) {
+    return family.quick == &quick && family.race &&
+           agreesWith(family.key, store_->kernel(), launch);
+  });
+  return found == families_.end() ? nullptr : &*found;
+}
+
+VariantChooser::Family &VariantChooser::observe(const LaunchFacts &launch, const Variant &quick) {
+  if (Family *racing = raceFor(launch, quick))
+    return *racing;
+  for (Family &family : families_)
+    if (family.quick == &quick && !family.race) {
+      forgetDifferences(family.key, store_->kernel(), launch);
+      return family;
+    }
+  VariantKey key = tunedKey(quick.key, quick.info.decisiveArguments, store_->kernel(), launch);
+  if (raceCount_ >= kMaxSpecialRaces) {
+    key.globalSize.reset();
+    key.knownArguments = quick.key.knownArguments;
+  }
+  return families_.emplace_back(Family{.quick = &quick, .key = std::move(key)});
+}
+
+void VariantChooser::startRace(Family &family) {
+  family.race = std::make_shared<PlanRace>(*family.quick, family.key);
+  ++raceCount_;
+}
+
+const Variant &VariantChooser::pick(const LaunchFacts &launch, const Variant &prepared) {
+  if (raceCount_ == 0)
+    return prepared;
+  const Guard guard = hold(Lock::VariantChoice);
+  const Family *family = raceFor(launch, prepared);
+  return family ? family->race->next() : prepared;
+}
+
+const Variant &VariantChooser::buildTuned(const LaunchFacts &launch, const Variant &prepared) {
+  Guard guard = hold(Lock::VariantChoice);
+  Family &family = observe(launch, prepared);
+  if (!family.race)
+    startRace(family);
+  if (&family.race->next() != &prepared)
+    return family.race->next();
+  guard.unlock();
+  const Variant &tuned = store_->build(family.key);
+  guard.lock();
+  family.race->enter(tuned);
+  return tuned;
+}
+
+const Variant &VariantChooser::tuneNow(const LaunchFacts &launch, const Variant &prepared) {
+  if (settings().effort == Effort::Quick)
+    return prepared;
+  const Variant &tuned = buildTuned(launch, prepared);
+  return tuned.entry ? tuned : prepared;
+}
+
+void VariantChooser::record(const LaunchFacts &launch, const Variant &prepared,
+                            const Variant &picked, Nanoseconds busy) {
+  if (busy < kTrivialTime || settings().effort == Effort::Quick)
+    return;
+  Guard guard = hold(Lock::VariantChoice);
+  Family &family = observe(launch, prepared);
+  std::optional<uint32_t> plan;
+  if (family.race) {
+    plan = family.race->record(picked, busy, volume(launch.context.globalSize));
+  } else if ((family.busy += busy) >= kWarmingTime) {
+    startRace(family);
+    plan = family.key.plan;
+  }
+  if (!plan)
+    return;
+  VariantKey key = family.key;
+  key.plan = *plan;
+  guard.unlock();
+  store_->buildInBackground(key, [race = family.race](const Variant &built) {
+    const Guard entering = hold(Lock::VariantChoice);
+    race->enter(built);
+  });
+}
 
 } // namespace lanewise

@@ -1,9 +1,14 @@
 // The policy that decides which variant of a kernel each launch runs.
+//
+// A kernel starts on a variant that is quick to compile. Once it has run long enough, a tuned one
+// is built in the background, specialised on the sizes and arguments that have not changed
+// meanwhile.
 #pragma once
 
 #include "runtime/cpu/launch_facts.h"
-#include "runtime/cpu/variant_store.h"
-#include "runtime/support/clock.h"
+#include "runtime/cpu/plan_race.h"
+
+#include <atomic>
 
 namespace lanewise {
 
@@ -16,12 +21,33 @@ public:
   const Variant &prepare(const LaunchFacts &launch);
   /// When it is about to run: `prepared`, or a better variant that has since been loaded.
   const Variant &pick(const LaunchFacts &launch, const Variant &prepared);
-  /// When it has run: the time that `variant` took, summed over all threads.
-  void record(const LaunchFacts &launch, const Variant &variant, Nanoseconds busy);
+  /// When it has run: the time that `picked` took, summed over all threads.
+  void record(const LaunchFacts &launch, const Variant &prepared, const Variant &picked,
+              Nanoseconds busy);
+  /// For a launch so long that it should wait for the compiler.
+  const Variant &tuneNow(const LaunchFacts &launch, const Variant &prepared);
 
 private:
+  /// The launches of one quick variant that agree with `key`.
+  struct Family {
+    const Variant *quick;
+    VariantKey key;
+    Nanoseconds busy = 0;
+    /// Until there is one, the key forgets whatever changes between launches.
+    std::shared_ptr<PlanRace> race;
+  };
+
+  const Variant &quickVariant(const LaunchFacts &launch);
+  const Variant &buildTuned(const LaunchFacts &launch, const Variant &prepared);
+  Family *raceFor(const LaunchFacts &launch, const Variant &quick);
+  Family &observe(const LaunchFacts &launch, const Variant &quick);
+  void startRace(Family &family);
+
   std::shared_ptr<VariantStore> store_;
   std::atomic<uint32_t> specialVariants_ = 0;
+  std::atomic<uint32_t> raceCount_ = 0;
+  /// Under Lock::VariantChoice.
+  std::list<Family> families_;
 };
 
 } // namespace lanewise

@@ -45,21 +45,12 @@ const Variant &VariantStore::build(const VariantKey &key) {
   return variants_.emplace_front(std::move(variant));
 }
 
-void VariantStore::buildInBackground(const VariantKey &key) {
-  {
-    const Guard guard = hold(Lock::Variants);
-    if (std::ranges::find(requested_, key) != requested_.end())
-      return;
-    requested_.push_back(key);
-  }
-  backgroundBuilder().post([weak = weak_from_this(), key] {
+void VariantStore::buildInBackground(const VariantKey &key,
+                                     std::function<void(const Variant &)> deliver) {
+  backgroundBuilder().post([weak = weak_from_this(), key, deliver = std::move(deliver)] {
     if (const auto store = weak.lock())
-      store->build(key);
+      deliver(store->build(key));
   });
-}
-
-bool VariantStore::isCached(const VariantKey &key) const {
-  return mayUseCache() && isInCache(cacheKeyFor(key));
 }
 
 VariantRequest VariantStore::requestFor(const VariantKey &key, Bytes bitcode) const {

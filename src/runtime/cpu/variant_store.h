@@ -3,6 +3,7 @@
 #include "abi/messages.h"
 #include "runtime/cpu/loaded_code.h"
 
+#include <functional>
 #include <list>
 #include <memory>
 
@@ -37,10 +38,8 @@ public:
   const Variant *find(const VariantKey &key) const;
   /// Waits for the cache or the compiler, unless the variant is loaded. A failure is tried again.
   const Variant &build(const VariantKey &key);
-  /// Returns at once; find() has the variant later. Asking again does nothing.
-  void buildInBackground(const VariantKey &key);
-  /// Whether build() is likely to need no compiler.
-  bool isCached(const VariantKey &key) const;
+  /// Returns at once. Another thread calls `deliver` later, unless the store has gone by then.
+  void buildInBackground(const VariantKey &key, std::function<void(const Variant &)> deliver);
 
 private:
   VariantRequest requestFor(const VariantKey &key, Bytes bitcode) const;
@@ -51,7 +50,6 @@ private:
   const KernelManifest &kernel_;
   /// The latest first.
   std::list<Variant> variants_;
-  std::vector<VariantKey> requested_;
 };
 
 } // namespace lanewise

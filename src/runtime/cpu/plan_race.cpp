@@ -1,0 +1,67 @@
+#include "runtime/cpu/plan_race.h"
+
+#include "runtime/settings.h"
+
+#include <algorithm>
+
+namespace lanewise {
+namespace {
+
+/// Thread time between two builds of rivals.
+constexpr Nanoseconds kRunTimePerRival = 30'000 * kMicrosecond;
+constexpr unsigned kRunsEach = 4;
+/// A rival must win by more than noise, and is dropped early if it is far behind.
+constexpr double kWinningShare = 0.96;
+constexpr double kHopelessShare = 1.5;
+
+} // namespace
+
+const Variant &PlanRace::next() const {
+  return *(rival_.variant && rival_.runs <= leader_.runs ? rival_ : leader_).variant;
+}
+
+void PlanRace::enter(const Variant &variant) {
+  awaitsBuild_ = false;
+  if (!variant.entry)
+    return;
+  if (variant.key == key_) {
+    leader_ = {&variant};
+    if (!settings().plan)
+      untried_.assign(variant.info.rivalPlans.rbegin(), variant.info.rivalPlans.rend());
+    return;
+  }
+  // Both start afresh, so that they are timed under the same conditions.
+  leader_ = {leader_.variant};
+  rival_ = {&variant};
+}
+
+std::optional<uint32_t> PlanRace::record(const Variant &variant, Nanoseconds busy, uint64_t items) {
+  sinceBuild_ += busy;
+  if (rival_.variant) {
+    const double perItem = static_cast<double>(busy) / static_cast<double>(items);
+    for (Runner *runner : {&leader_, &rival_})
+      if (runner->variant == &variant)
+        runner->leastPerItem =
+            runner->runs++ == 0 ? perItem : std::min(runner->leastPerItem, perItem);
+    decide();
+  }
+  if (rival_.variant || awaitsBuild_ || untried_.empty() || sinceBuild_ < kRunTimePerRival)
+    return std::nullopt;
+  const uint32_t plan = untried_.back();
+  untried_.pop_back();
+  awaitsBuild_ = true;
+  sinceBuild_ = 0;
+  return plan;
+}
+
+void PlanRace::decide() {
+  const unsigned runs = std::min(leader_.runs, rival_.runs);
+  const bool isHopeless = runs >= 2 && rival_.leastPerItem > kHopelessShare * leader_.leastPerItem;
+  if (runs < kRunsEach && !isHopeless)
+    return;
+  if (rival_.leastPerItem < kWinningShare * leader_.leastPerItem)
+    leader_ = rival_;
+  rival_ = {};
+}
+
+} // namespace lanewise

@@ -1,0 +1,110 @@
+#include "runtime/cpu/variant_keys.h"
+
+#include "abi/image_descriptor.h"
+#include "runtime/settings.h"
+#include "runtime/support/arithmetic.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace lanewise {
+namespace {
+
+constexpr uint64_t kSmallIdLimit = 1 << 30;
+
+uint64_t knownBits(const Argument &argument, const LaunchFacts &launch) {
+  const std::byte *value = launch.arguments + argument.offset;
+  if (argument.kind == ArgumentKind::Image) {
+    const ImageDescriptor *image = nullptr;
+    std::memcpy(static_cast<void *>(&image), value, sizeof(uintptr_t));
+    return image->format;
+  }
+  uint64_t bits = 0;
+  std::memcpy(&bits, value, std::min<size_t>(argument.size, sizeof bits));
+  return bits;
+}
+
+bool holds(const KnownArgument &known, const KernelManifest &kernel, const LaunchFacts &launch) {
+  return known.bits == knownBits(kernel.arguments[known.index], launch);
+}
+
+bool areDisjoint(const KernelManifest &kernel, std::span<const MemoryExtent> extents) {
+  for (size_t i = 0; i < extents.size(); ++i) {
+    if (!kernel.arguments[i].isWritten || !extents[i].start)
+      continue;
+    for (size_t j = 0; j < extents.size(); ++j)
+      if (j != i && overlap(extents[i].start, extents[i].bytes, extents[j].start, extents[j].bytes))
+        return false;
+  }
+  return true;
+}
+
+GroupSize narrow(const uint64_t (&size)[3]) {
+  return {static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1]),
+          static_cast<uint32_t>(size[2])};
+}
+
+bool hasUniformGroups(const LaunchContext &context) {
+  for (int d = 0; d < 3; ++d)
+    if (context.groupCount[d] * context.localSize[d] != context.globalSize[d])
+      return false;
+  return true;
+}
+
+} // namespace
+
+VariantKey generalKey(const KernelManifest &kernel, const LaunchFacts &launch) {
+  const LaunchContext &context = launch.context;
+  VariantKey key{.lanes = settings().lanes, .zeroOffset = true, .smallIds = true};
+  for (int d = 0; d < 3; ++d) {
+    key.zeroOffset &= context.globalOffset[d] == 0;
+    key.smallIds &= context.globalOffset[d] + context.globalSize[d] <= kSmallIdLimit;
+  }
+  uint64_t largest = 0;
+  for (const MemoryExtent &extent : launch.extents)
+    largest = std::max(largest, extent.bytes);
+  if (!kernel.usesDefaultResource && largest != MemoryExtent::kUnknown) {
+    key.smallBuffers = largest < kSmallBufferBytes;
+    key.disjointBuffers = areDisjoint(kernel, launch.extents);
+  }
+  return key;
+}
+
+VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch) {
+  VariantKey key = generalKey(kernel, launch);
+  if (kernel.observesGroups && hasUniformGroups(launch.context))
+    key.localSize = narrow(launch.context.localSize);
+  for (uint32_t index = 0; index < kernel.arguments.size(); ++index) {
+    const Argument &argument = kernel.arguments[index];
+    if (argument.kind == ArgumentKind::Sampler || argument.kind == ArgumentKind::Image)
+      key.knownArguments.push_back({index, knownBits(argument, launch)});
+  }
+  return key;
+}
+
+VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
+                    const KernelManifest &kernel, const LaunchFacts &launch) {
+  key.effort = Effort::Tuned;
+  key.plan = settings().plan.value_or(kModelPlan);
+  if (key.smallIds)
+    key.globalSize = narrow(launch.context.globalSize);
+  for (const uint32_t index : decisive)
+    key.knownArguments.push_back({index, knownBits(kernel.arguments[index], launch)});
+  return key;
+}
+
+bool agreesWith(const VariantKey &key, const KernelManifest &kernel, const LaunchFacts &launch) {
+  return (!key.globalSize || key.globalSize == narrow(launch.context.globalSize)) &&
+         std::ranges::all_of(key.knownArguments, [&](const KnownArgument &known) {
+           return holds(known, kernel, launch);
+         });
+}
+
+void forgetDifferences(VariantKey &key, const KernelManifest &kernel, const LaunchFacts &launch) {
+  if (key.globalSize != narrow(launch.context.globalSize))
+    key.globalSize.reset();
+  std::erase_if(key.knownArguments,
+                [&](const KnownArgument &known) { return !holds(known, kernel, launch); });
+}
+
+} // namespace lanewise

@@ -1,0 +1,25 @@
+// Turns what a launch has shown into the keys of variants that may run it.
+#pragma once
+
+#include "abi/variant.h"
+#include "runtime/cpu/launch_facts.h"
+
+namespace lanewise {
+
+/// Facts that nearly every launch shares, so that they seldom make a second variant.
+VariantKey generalKey(const KernelManifest &kernel, const LaunchFacts &launch);
+
+/// Adds the local size, samplers and image formats.
+VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch);
+
+/// Makes a key tuned, and adds the global size and the values of the `decisive` arguments.
+VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
+                    const KernelManifest &kernel, const LaunchFacts &launch);
+
+/// Whether the launch has the global size and arguments that the key knows.
+bool agreesWith(const VariantKey &key, const KernelManifest &kernel, const LaunchFacts &launch);
+
+/// Takes out of the key what the launch contradicts.
+void forgetDifferences(VariantKey &key, const KernelManifest &kernel, const LaunchFacts &launch);
+
+} // namespace lanewise
