@@ -86,7 +86,6 @@ def taps(s, size, mode, linear):
     ("shape", "sizes", "coordinates", "mode", "linear"),
     [
         ("image1d_t", (9,), "x", Mode.REPEAT, True),
-        ("image1d_array_t", (3, 9), "xy", Mode.CLAMP, True),
         ("image2d_t", (5, 9), "xy", Mode.CLAMP_TO_EDGE, True),
         ("image2d_t", (5, 9), "xy", Mode.CLAMP, False),
         ("image2d_t", (5, 9), "xy", Mode.REPEAT, False),

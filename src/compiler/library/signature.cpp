@@ -24,7 +24,7 @@ constexpr auto kScalarTypes = std::to_array<ScalarType>({
     {"uint", "unsigned int", "j", 32, false, false},
     {"long", "long", "l", 64, false, true},
     {"ulong", "unsigned long", "m", 64, false, false},
-    {"half", "half", "Dh", 16, true, true},
+    {"half", "half", "DF16_", 16, true, true},
     {"float", "float", "f", 32, true, true},
     {"double", "double", "d", 64, true, true},
 });

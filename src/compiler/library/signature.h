@@ -13,6 +13,7 @@ namespace lanewise {
 struct ScalarType {
   llvm::StringRef name;
   llvm::StringRef demangled;
+  /// As in the symbols of the library, where a half is a _Float16.
   llvm::StringRef mangled;
   unsigned bits;
   bool isFloat;
