@@ -76,7 +76,8 @@ bool unrollLoops(Function &function, Effort effort) {
   // An outer loop waits for the next round, when its size after cleaning up is known.
   SmallPtrSet<const Loop *, 8> changed;
   bool unrolled = false;
-  for (Loop *loop : reverse(loops.getLoopsInPreorder())) {
+  const SmallVector<Loop *, 4> outerFirst = loops.getLoopsInPreorder();
+ for (Loop *loop : reverse(outerFirst)) {
     const unsigned trips = evolution.getSmallConstantTripCount(loop);
     if (trips == 0 || changed.contains(loop) || hasUnrollTransformation(loop) & TM_Disable)
       continue;
