@@ -28,6 +28,8 @@ lanewise_googletest(unit $<LINK_ONLY:lanewise_compiler> $<TARGET_NAME_IF_EXISTS:
                     lanewise_abi lanewise_fmt)
 target_include_directories(unit_tests SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 lanewise_googletest(api OpenCL)
+include(sanitizers.cmake)
+add_subdirectory(fuzz)
 
 lanewise_test(lit ${LANEWISE_PYTHON} ${LLVM_TOOLS_BINARY_DIR}/lit -sv tests/lit)
 

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 from device import Device
@@ -16,3 +18,19 @@ def context(device):
 @pytest.fixture(scope="session")
 def queue(device):
     return device.queue
+
+
+@pytest.fixture
+def host(python, tmp_path):
+    """Runs a script that uses guest.py in a new process, on the cache tmp_path/cache."""
+    imports = (
+        "import os, signal, time, numpy as np, pyopencl as cl\n"
+        "from device import Device\n"
+        "from guest import children, works\n"
+    )
+
+    def run(script, status=0, **env):
+        env = {"LANEWISE_CACHE_DIR": tmp_path / "cache"} | env
+        return python(imports + textwrap.dedent(script), env=env, status=status)
+
+    return run

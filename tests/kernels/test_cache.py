@@ -1,0 +1,85 @@
+"""The disk cache: whatever happens to it costs only a rebuild."""
+
+import os
+
+
+def test_damage_while_kernels_are_loaded(host):
+    host("""
+        from pathlib import Path
+        device = Device()
+        kernel = device.kernel("kernel void k(global float *v) { *v = 2 * exp2(*v); }")
+        value = np.zeros(1, np.float32)
+        device.launch(kernel, 1, None, value)
+        for n, damage in enumerate([lambda file: os.truncate(file, 0), os.remove] * 2):
+            works(device, 1)
+            for file in Path(os.environ["LANEWISE_CACHE_DIR"]).iterdir():
+                damage(file)
+            works(device, 2 + n)
+            value[0] = n
+            device.launch(kernel, 1, None, value)
+            assert value[0] == 2 * 2**n
+    """)
+
+
+def test_no_room_for_entries(host, tmp_path):
+    host("""
+        import resource
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        device = Device()
+        device.build("kernel void k(void) {}")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+        device.build("kernel void other(void) {}")
+    """)
+    assert len(os.listdir(tmp_path / "cache")) == 1
+
+
+def test_kernels_loaded_without_a_cache_stay_apart(host, tmp_path):
+    script = """
+        device = Device()
+        kernels = [device.kernel(f"kernel void k(global int *o) {{ *o = {n}; }}") for n in range(12)]
+        out = np.zeros(1, np.int32)
+        before = len(os.listdir("/proc/self/fd"))
+        for n in [*range(12)] * 2:
+            device.launch(kernels[n], 1, None, out)
+            assert out[0] == n
+        assert len(os.listdir("/proc/self/fd")) == before
+    """
+    host(script, LANEWISE_CACHE_MIB=0)
+    assert not (tmp_path / "cache").exists()
+
+
+def test_pruning_takes_the_oldest_entries_and_nothing_else(host, tmp_path):
+    cache = tmp_path / "cache"
+    cache.mkdir()
+    old = [cache / f"{n:032x}.lanewise" for n in range(8)]
+    for age, file in enumerate([*old, cache / "notes.txt"]):
+        file.write_bytes(bytes(200_000))
+        os.utime(file, (1e9 - age, 1e9 - age))
+    table = ",".join(str(n * 2654435761 % 2**32) for n in range(20_000))
+    source = f"constant uint t[] = {{{table}}}; kernel void k(global uint *o) {{ *o = t[*o]; }}"
+    (tmp_path / "big.cl").write_text(source)
+    host("Device().build(open('big.cl').read())", LANEWISE_CACHE_MIB=1)
+    assert sum(file.stat().st_size for file in cache.glob("*.lanewise")) <= 2**20
+    assert old[0].exists()
+    assert not old[-1].exists()
+    assert (cache / "notes.txt").exists()
+
+
+def test_a_header_is_sought_again_in_each_folder(host, tmp_path):
+    for folder, value in (("a", 1), ("b", 2), ("shared", 3)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "n.h").write_text(f"#define N {value}")
+    (tmp_path / "c").mkdir()
+    host("""
+        device, out = Device(), np.zeros(1, np.int32)
+        def value_in(folder):
+            os.chdir(folder)
+            source = '#include "n.h"\\nkernel void k(global int *o) { *o = N; }'
+            device.launch(source, 1, None, out, options="-I . -I ../shared")
+            os.chdir("..")
+            return out[0]
+        assert [value_in(folder) for folder in "abc"] == [1, 2, 3]
+        with open("c/n.h", "w") as header:
+            header.write("#define N 4")
+        assert value_in("c") == 4
+    """)

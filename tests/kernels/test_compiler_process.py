@@ -1,0 +1,151 @@
+"""The driver and its compiler process, whatever the host or the system does to either."""
+
+import os
+import shutil
+import signal
+import time
+from pathlib import Path
+
+
+def test_kills_at_random_moments_cost_at_most_a_build(host):
+    """LANEWISE_TEST_KILLS asks for a longer run."""
+    body = """
+        import random, threading
+        device, kills = Device(), 0
+        wanted = int(os.environ.get("LANEWISE_TEST_KILLS", 20))
+
+        def killer():
+            global kills
+            pause = random.Random(1)
+            while kills < wanted:
+                time.sleep(pause.uniform(0, 0.08))
+                for pid in children():
+                    try:
+                        os.kill(pid, signal.SIGKILL)
+                        kills += 1
+                    except ProcessLookupError:
+                        pass
+
+        thread = threading.Thread(target=killer)
+        thread.start()
+        n = 0
+        while thread.is_alive():
+            n += 1
+            try:
+                works(device, n)
+            except cl.Error as error:
+                if error.code == cl.status_code.BUILD_PROGRAM_FAILURE:
+                    assert "the compiler process ended" in error.__notes__[0]
+                else:
+                    assert error.code == cl.status_code.OUT_OF_RESOURCES
+        for again in range(1, n + 2):
+            works(device, again)
+    """
+    host(body)
+
+
+def test_a_host_may_ignore_or_reap_children(host):
+    body = """
+        device = Device()
+        works(device, 1)
+        for pid in children():
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        works(device, 2)
+        for pid in children():
+            os.kill(pid, signal.SIGKILL)
+        works(device, 3)
+    """
+    host(body)
+
+
+def test_a_warm_run_starts_no_compiler(host):
+    counts = [host("works(Device(), 1); print(len(children()))").stdout for _ in range(2)]
+    assert counts == ["1\n", "0\n"]
+
+
+def test_unloading_ends_the_compiler(host):
+    body = """
+        import ctypes
+        device = Device()
+        works(device, 1)
+        unload = ctypes.CDLL("libOpenCL.so.1").clUnloadPlatformCompiler
+        assert unload(ctypes.c_void_p(device.platform.int_ptr)) == 0
+        assert children() == []
+        works(device, 2)
+    """
+    host(body)
+
+
+def test_the_compiler_ends_with_its_host(host):
+    body = "works(Device(), 1); print(*children(), flush=True); os.kill(os.getpid(), 9)"
+    pid = int(host(body, status=-signal.SIGKILL).stdout)
+
+    def is_alive():
+        try:
+            return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+        except OSError:
+            return False
+
+    deadline = time.monotonic() + 60
+    while is_alive() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not is_alive()
+
+
+def test_a_stalled_build_meets_the_time_limit(host):
+    body = """
+        device = Device()
+        works(device, 1)
+        os.kill(children()[0], signal.SIGSTOP)
+        try:
+            works(device, 2)
+        except cl.Error as error:
+            print(error.__notes__[0])
+    """
+    assert "LANEWISE_BUILD_SECONDS" in host(body, LANEWISE_BUILD_SECONDS=3).stdout
+
+
+def test_a_forked_child_goes_on_with_the_parents_objects(host):
+    body = """
+        device = Device()
+        kernel = device.kernel("kernel void k(global int *v) { ++v[get_global_id(0)]; }")
+        values = np.zeros(1 << 20, np.int32)
+        busy = cl.CommandQueue(device.context)
+        other = device.upload(values)
+        for n in range(1, 9):
+            device.launch(kernel, values.size, None, values)
+            for _ in range(20):
+                kernel(busy, values.shape, None, other)
+            if (pid := os.fork()) == 0:
+                signal.alarm(120)
+                busy.finish()
+                device.launch(kernel, values.size, None, values)
+                works(device, n % 2)
+                os._exit(int((values != n + 1).any()))
+            assert os.waitpid(pid, 0)[1] == 0
+        busy.finish()
+        works(device, 9)
+    """
+    host(body)
+
+
+def test_closed_standard_streams_and_no_path_are_harmless(host):
+    body = """
+        for stream in range(3):
+            os.close(stream)
+        device = Device()
+        works(device, 1)
+        device.launch('kernel void k(void) { printf("lost"); }', 1, None)
+        works(device, 2)
+        os._exit(7)
+    """
+    host(body, PATH="", status=7)
+
+
+def test_a_missing_compiler_is_named_in_the_log(host, tmp_path, build_dir):
+    alone = shutil.copy(build_dir / "lib/liblanewise.so", tmp_path)
+    errors = host("works(Device(), 1)", OCL_ICD_VENDORS=alone, status=1).stderr
+    assert f"cannot start {os.path.realpath(tmp_path)}/lanewise/lanewise-compiler" in errors
