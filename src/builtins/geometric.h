@@ -49,10 +49,14 @@ template <typename T> bool isOutOfRange(T squares) {
          (squares == infinity<T>());
 }
 
-/// A factor for the components that brings the sum of their squares into range.
-template <typename T> T rangeFactor(T squares) {
+/// A factor for the components that brings the sum of their squares into range. A long vector stays
+/// longer than 1, so that no component underflows which normalising would keep.
+template <typename V> Element<V> rangeFactor(V v) {
+  using T = Element<V>;
   const T large = byPrecision<T>(0x1p100f, 0x1p700);
-  return choose(squares < 1, large, 1 / large);
+  const V shrunk = v * (1 / large);
+  const T ifLong = choose(dot(shrunk, shrunk) >= 1, 1 / large, byPrecision<T>(0x1p-63f, 0x1p-511));
+  return choose(dot(v, v) < 1, large, ifLong);
 }
 
 template <typename V> Element<V> fast_length(V v) { return sqrt(dot(v, v)); }
@@ -64,7 +68,7 @@ template <typename V> Element<V> length(V v) {
   const T squares = dot(v, v);
   T result = sqrt(squares);
   if (rarely(isOutOfRange(squares))) {
-    const T rescaled = fast_length(v * rangeFactor(squares)) / rangeFactor(squares);
+    const T rescaled = fast_length(v * rangeFactor(v)) / rangeFactor(v);
     result = choose(hasInfinity(v), infinity<T>(), rescaled);
   }
   return result;
@@ -77,7 +81,7 @@ template <typename V> V normalize(V v) {
   } else {
     T squares = dot(v, v);
     if (rarely(isOutOfRange(squares))) {
-      const T factor = choose(hasInfinity(v), T(0), rangeFactor(squares));
+      const T factor = choose(hasInfinity(v), T(0), rangeFactor(v));
       for (int index = 0; index < Shape<V>::width(); ++index) {
         const T x = v[index];
         v[index] = choose(isInfinite(x), copysign(T(1), x), x * factor);

@@ -198,12 +198,20 @@ def test_approximate_functions_stay_close(device, prefix, options):
         np.testing.assert_allclose(result, expected[name], 2e-6, 2e-7, err_msg=name)
 
 
+def test_approximate_sines_of_huge_angles_stay_in_range(device):
+    x = np.float32(1.7) ** np.arange(160, dtype=np.float32)
+    names = ["half_sin(x)", "half_cos(x)", "native_sin(x)", "native_cos(x)"]
+    for name, result in evaluate(device, names, np.float32, x=x).items():
+        assert abs(result).max() <= 1.000001, name
+
+
 def test_geometry_survives_overflow_and_underflow(device):
-    x = np.array([1, 1e30, 1e-30, 2**-140, 0, np.inf], np.float32)
+    x = np.array([1, 1e20, 1e35, 1e-30, 2**-140, 0, np.inf], np.float32)
     expected = {
         "length(v)": 7 * x,
         "distance(v.xy, (float2)(0, -x))": np.where(np.isinf(x), np.inf, np.sqrt(20) * x),
-        "normalize(v).z": [6 / 7] * 4 + [0, 3**-0.5],
+        "normalize(v).z": [6 / 7] * 5 + [0, 3**-0.5],
+        "normalize((float2)(x, 0x1p-30f)).y": 2**-30 / np.hypot(x.astype(float), 2**-30),
         "dot(v, (float3)(1, 2, 3))": 26 * x,
     }
     prologue = "float3 v = x * (float3)(2, 3, 6);"

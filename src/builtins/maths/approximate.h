@@ -53,14 +53,6 @@ template <typename T> T relaxed_pow(T x, T y) {
   return result;
 }
 
-// The half_* functions need only work for angles up to 2^16.
-template <typename T> T half_sin(T x) { return timesSignOf(reduceAngle(fabs(x)).sine(0), x); }
-template <typename T> T half_cos(T x) { return reduceAngle(fabs(x)).sine(1); }
-template <typename T> T half_tan(T x) { return half_sin(x) / half_cos(x); }
-
-EXPORT(half_cos, float);
-EXPORT(half_sin, float);
-EXPORT(half_tan, float);
 EXPORT(native_cos, float);
 EXPORT(native_divide, float);
 EXPORT(native_exp, float);
@@ -79,6 +71,7 @@ EXPORT(relaxed_sincos, float);
   template <typename T> T name(T x, T y) { return target(x, y); }                                  \
   EXPORT(name, float)
 
+EXPORT_UNARY_ALIAS(half_cos, cos);
 EXPORT_BINARY_ALIAS(half_divide, native_divide);
 EXPORT_UNARY_ALIAS(half_exp, native_exp);
 EXPORT_UNARY_ALIAS(half_exp2, exp2);
@@ -89,7 +82,9 @@ EXPORT_UNARY_ALIAS(half_log10, log10);
 EXPORT_BINARY_ALIAS(half_powr, native_powr);
 EXPORT_UNARY_ALIAS(half_recip, native_recip);
 EXPORT_UNARY_ALIAS(half_rsqrt, rsqrt);
+EXPORT_UNARY_ALIAS(half_sin, sin);
 EXPORT_UNARY_ALIAS(half_sqrt, sqrt);
+EXPORT_UNARY_ALIAS(half_tan, tan);
 
 EXPORT_UNARY_ALIAS(native_exp2, exp2);
 EXPORT_UNARY_ALIAS(native_log, log);
