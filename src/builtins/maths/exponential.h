@@ -23,13 +23,8 @@ template <typename T> ExpReduction<T> reduceForExp(T x) {
 }
 
 template <typename T> ExpReduction<T> reduceForExp(Extended<T> x) {
-  const ExpReduction<T> reduced = reduceForExp(limitMagnitude(x.high, expLimit<T>()));
-  return {reduced.n, reduced.remainder + choose(fabs(x.high) < expLimit<T>(), x.low, 0)};
-}
-
-template <typename T> T expOfExtended(Extended<T> x) {
-  const ExpReduction<T> reduced = reduceForExp(x);
-  return scale(reduced.mantissa(), reduced.n);
+  const ExpReduction<T> reduced = reduceForExp(x.high);
+  return {reduced.n, reduced.remainder + x.low};
 }
 
 template <typename T> T exp(T x) {

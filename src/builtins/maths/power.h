@@ -6,16 +6,25 @@
 
 namespace lanewise {
 
-template <typename T> bool isOrdinaryPower(T x, T y) {
-  return (x > 0) & (x < infinity<T>()) & isFinite(y);
-}
+/// |x|^y. One comparison finds overflow, underflow and all operands that are zero, infinite or NaN.
+template <typename T> struct Power {
+  /// Has no meaning unless the power is ordinary.
+  T ordinaryValue;
+  bool isOrdinary;
 
-/// |x|^y, given its value for ordinary operands, in the limit where one is zero or infinite.
-template <typename T> T magnitudeOfPower(T x, T y, T ordinary) {
-  const T limit = choose((fabs(x) > 1) == (y > 0), infinity<T>(), 0);
-  const bool isLimit = (x == 0) | isInfinite(x) | isInfinite(y);
-  return choose(isNan(x) | isNan(y), notANumber<T>(), choose(isLimit, limit, ordinary));
-}
+  template <typename Exponent> Power(T x, Exponent y) {
+    const Extended<T> logarithm = times(extendedLog(fabs(x)), y);
+    const ExpReduction<T> reduced = reduceForExp(logarithm);
+    ordinaryValue = scale(reduced.mantissa(), reduced.n);
+    isOrdinary = fabs(logarithm.high) < expLimit<T>();
+  }
+
+  /// Right except for 0^0, 1^infinity and infinity^0, on which the power functions disagree.
+  T value(T x, T y) const {
+    const T limit = choose((fabs(x) > 1) == (y > 0), infinity<T>(), 0);
+    return choose(isOrdinary, ordinaryValue, choose(isNan(x) | isNan(y), notANumber<T>(), limit));
+  }
+};
 
 /// Gives the magnitude of x^y the sign that C specifies, or makes it NaN.
 template <typename T> T signedPower(T x, T y, T magnitude) {
@@ -34,20 +43,20 @@ template <typename T> T smallPower(T x, T y) {
 template <typename T> T pow(T x, T y) {
   if (rarely(isSmallPower(y)))
     return smallPower(x, y);
-  T result = expOfExtended(times(extendedLog(fabs(x)), y));
-  if (rarely(!isOrdinaryPower(x, y))) {
+  const Power<T> power(x, y);
+  T result = power.ordinaryValue;
+  if (rarely(!(power.isOrdinary & (x > 0)))) {
     const bool isOne = (y == 0) | (x == 1) | ((x == -1) & isInfinite(y));
-    result = choose(isOne, T(1), signedPower(x, y, magnitudeOfPower(x, y, result)));
+    result = choose(isOne, T(1), signedPower(x, y, power.value(x, y)));
   }
   return result;
 }
 
 template <typename T> T powr(T x, T y) {
-  T result = expOfExtended(times(extendedLog(x), y));
-  if (rarely(!isOrdinaryPower(x, y))) {
-    const bool isUndefined = (x < 0) | (y == 0) | (x == 1);
-    result = choose(isUndefined, notANumber<T>(), magnitudeOfPower(x, y, result));
-  }
+  const Power<T> power(x, y);
+  T result = power.ordinaryValue;
+  if (rarely(!(power.isOrdinary & (x > 0))))
+    result = choose((x < 0) | (y == 0) | (x == 1), notANumber<T>(), power.value(x, y));
   return result;
 }
 
@@ -64,14 +73,14 @@ template <typename T> T pown(T x, int n) {
     return powerBySquaring(x, n);
   const int lowBits = choose(isSingle<T>() & (fabs(T(n)) >= T(0x1p24)), n & 127, 0);
   const Extended<T> y{T(n - lowBits), T(lowBits)};
-  const T magnitude = magnitudeOfPower(x, y.high, expOfExtended(times(extendedLog(fabs(x)), y)));
+  const T magnitude = Power<T>(x, y).value(x, y.high);
   return choose(n & 1, timesSignOf(magnitude, x), magnitude);
 }
 
 template <typename T> T rootn(T x, int n) {
   const T inverse = 1 / T(n);
   const Extended<T> y{inverse, fma(-inverse, T(n), 1) * inverse};
-  const T magnitude = magnitudeOfPower(x, inverse, expOfExtended(times(extendedLog(fabs(x)), y)));
+  const T magnitude = Power<T>(x, y).value(x, y.high);
   const T ifEven = choose((n == 0) | (x < 0), notANumber<T>(), magnitude);
   return choose(n & 1, timesSignOf(magnitude, x), ifEven);
 }
