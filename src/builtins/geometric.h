@@ -67,7 +67,7 @@ template <typename V> Element<V> length(V v) {
     return fabs(v);
   const T squares = dot(v, v);
   T result = sqrt(squares);
-  if (rarely(isOutOfRange(squares))) {
+  if (isOutOfRange(squares)) [[unlikely]] {
     const T rescaled = fast_length(v * rangeFactor(v)) / rangeFactor(v);
     result = choose(hasInfinity(v), infinity<T>(), rescaled);
   }
@@ -80,7 +80,7 @@ template <typename V> V normalize(V v) {
     return choose((v == 0) | isNan(v), v, copysign(T(1), v));
   } else {
     T squares = dot(v, v);
-    if (rarely(isOutOfRange(squares))) {
+    if (isOutOfRange(squares)) [[unlikely]] {
       const T factor = choose(hasInfinity(v), T(0), rangeFactor(v));
       for (int index = 0; index < Shape<V>::width(); ++index) {
         const T x = v[index];

@@ -66,8 +66,6 @@ template <typename T> T choose(bool condition, T ifTrue, Like<T> ifFalse) {
   return condition ? ifTrue : ifFalse;
 }
 
-inline bool rarely(bool condition) { return __builtin_expect(condition, false); }
-
 // Each is one instruction on x86, and gives x if either is NaN.
 template <typename T> T min(T x, Like<T> y) { return choose(y < x, y, x); }
 template <typename T> T max(T x, Like<T> y) { return choose(x < y, y, x); }

@@ -45,10 +45,10 @@ template <typename T> T relaxed_sincos(T x, T *cosine) {
 }
 
 template <typename T> T relaxed_pow(T x, T y) {
-  if (rarely(isSmallPower(y)))
+  if (isSmallPower(y)) [[unlikely]]
     return smallPower(x, y);
   T result = native_powr(fabs(x), y);
-  if (rarely(!(x > 0)))
+  if (!(x > 0)) [[unlikely]]
     result = choose(y == 0, T(1), signedPower(x, y, result));
   return result;
 }

@@ -75,7 +75,7 @@ template <typename T> Division<T> divideMagnitudes(T x, T y) {
   const bool isDefined = isFinite(x) & (fabs(y) > 0);
   T dividend = choose(isDefined, fabs(x), notANumber<T>());
   const T divisor = fabs(y);
-  while (rarely(dividend > divisor * powerOfTwo<T>(bitsPerStep))) {
+  while (dividend > divisor * powerOfTwo<T>(bitsPerStep)) [[unlikely]] {
     const int shift = max(ilogb(dividend) - ilogb(divisor) - bitsPerStep, 7);
     dividend = divideOnce(dividend, ldexp(divisor, shift)).remainder;
   }

@@ -58,7 +58,7 @@ template <typename T> T expm1OfModerate(T x) {
 
 template <typename T> T expm1(T x) {
   T result = copysign(expm1OfModerate(max(x, -64)), x);
-  if (rarely(x > 64))
+  if (x > 64) [[unlikely]]
     result = exp(x);
   return result;
 }

@@ -41,11 +41,11 @@ template <typename T> T smallPower(T x, T y) {
 }
 
 template <typename T> T pow(T x, T y) {
-  if (rarely(isSmallPower(y)))
+  if (isSmallPower(y)) [[unlikely]]
     return smallPower(x, y);
   const Power<T> power(x, y);
   T result = power.ordinaryValue;
-  if (rarely(!(power.isOrdinary & (x > 0)))) {
+  if (!(power.isOrdinary & (x > 0))) [[unlikely]] {
     const bool isOne = (y == 0) | (x == 1) | ((x == -1) & isInfinite(y));
     result = choose(isOne, T(1), signedPower(x, y, power.value(x, y)));
   }
@@ -55,7 +55,7 @@ template <typename T> T pow(T x, T y) {
 template <typename T> T powr(T x, T y) {
   const Power<T> power(x, y);
   T result = power.ordinaryValue;
-  if (rarely(!(power.isOrdinary & (x > 0))))
+  if (!(power.isOrdinary & (x > 0))) [[unlikely]]
     result = choose((x < 0) | (y == 0) | (x == 1), notANumber<T>(), power.value(x, y));
   return result;
 }

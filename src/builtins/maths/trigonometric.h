@@ -14,7 +14,7 @@ __attribute__((noinline, flatten, const)) T sineOfHugeAngle(T magnitude, uint ex
 
 template <typename T> T sineOfMagnitude(T x, uint extraQuarterTurns) {
   T result = reduceAngle(fabs(x)).sine(extraQuarterTurns);
-  if (rarely(isHugeAngle(fabs(x))))
+  if (isHugeAngle(fabs(x))) [[unlikely]]
     result = sineOfHugeAngle(fabs(x), extraQuarterTurns);
   return result;
 }
