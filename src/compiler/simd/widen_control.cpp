@@ -6,6 +6,8 @@
 #include "compiler/simd/widen_operations.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
@@ -16,6 +18,17 @@ namespace {
 /// Running this many instructions with no lane on costs less than a test that may be mispredicted.
 constexpr unsigned kCheapInstructions = 14;
 constexpr unsigned kAccessCost = 5;
+
+/// Whether the source marks the only way into this block as unlikely.
+bool isRarelyEntered(const BasicBlock &block) {
+  constexpr uint64_t kOdds = 1000;
+  const BasicBlock *predecessor = block.getSinglePredecessor();
+  SmallVector<uint32_t, 2> weights;
+  if (!predecessor || !extractBranchWeights(*predecessor->getTerminator(), weights))
+    return false;
+  const bool isFirst = predecessor->getTerminator()->getSuccessor(0) == &block;
+  return weights[isFirst ? 0 : 1] * kOdds <= weights[isFirst ? 1 : 0];
+}
 
 class ControlWidener {
 public:
@@ -96,9 +109,13 @@ private:
     NodeState &state = states_[index];
     builder_.SetCurrentDebugLocation({});
     enterBlock(node, index);
-    if (state.mayBeEmpty && isWorthSkipping(index)) {
+    const bool isRare = isRarelyEntered(*node.block);
+    if (state.mayBeEmpty && (isRare || isWorthSkipping(index))) {
       BasicBlock *body = emitter_.newBlock(node.block->getName() + ".lanes");
-      builder_.CreateCondBr(anyLane(), body, states_[*node.firstOwed].start);
+      // The weights keep the spills of a rare path, such as those around a call, out of the rest.
+      MDBuilder weights(builder_.getContext());
+      builder_.CreateCondBr(anyLane(), body, states_[*node.firstOwed].start,
+                            isRare ? weights.createUnlikelyBranchWeights() : nullptr);
       builder_.SetInsertPoint(body);
       state.mayBeEmpty = false;
     }
