@@ -27,6 +27,8 @@ struct PrintfBufferHeader {
 };
 inline constexpr uint32_t kPrintfEnd = 0xffffffff;
 
+struct CheckState;
+
 /// What all work-items of a launch share. Unused dimensions have size 1 and offset 0.
 struct LaunchContext {
   uint64_t globalOffset[3];
@@ -40,6 +42,7 @@ struct LaunchContext {
   void *syncBuffer;
   PrintfBufferHeader *printfBuffer;
   void *programVariables;
+  CheckState *checkState;
 };
 
 /// Runs groups [firstGroup, endGroup), numbered with dimension 0 fastest. `scratch` belongs to the

@@ -17,6 +17,9 @@ struct PrecisionMode {
 struct FloatMode {
   PrecisionMode f32;
   PrecisionMode f64;
+  bool roundsToNearest() const {
+    return f32.rounding == Rounding::Nearest && f64.rounding == Rounding::Nearest;
+  }
   bool operator==(const FloatMode &) const = default;
 };
 

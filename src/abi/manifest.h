@@ -60,6 +60,8 @@ enum class ImplicitValue : uint8_t {
   SyncBuffer,
   PrintfBuffer,
   ProgramVariables,
+  /// In checked mode, on the CPU.
+  CheckState,
 };
 
 /// HSA passes the global size as its quotient and remainder by the enqueued local size.

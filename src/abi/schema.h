@@ -30,7 +30,8 @@ constexpr auto names(ImplicitValue) {
   return std::array{
       "local_id",        "group_id",        "global_id",   "local_size",      "enqueued_local_size",
       "global_size",     "global_offset",   "group_count", "stage_in_origin", "stage_in_size",
-      "work_dimensions", "sub_group_width", "sync_buffer", "printf_buffer",   "program_variables"};
+      "work_dimensions", "sub_group_width", "sync_buffer", "printf_buffer",   "program_variables",
+      "check_state"};
 }
 constexpr auto names(ImplicitPart) { return std::array{"whole", "full_groups", "remainder"}; }
 constexpr auto names(OutputForm) { return std::array{"bin", "asm", "llvm"}; }
@@ -40,6 +41,8 @@ constexpr auto names(Remark::Kind) {
                     "gather",  "divergent_branch", "divergent_loop", "lane_by_lane",
                     "barrier", "vectorised",       "scalar"};
 }
+constexpr auto names(CheckLevel) { return std::array{"off", "accesses", "races"}; }
+constexpr auto names(CheckSite::Kind) { return std::array{"read", "write", "atomic", "barrier"}; }
 constexpr auto names(Language) { return std::array{"opencl_c", "spirv", "llvm_ir"}; }
 constexpr auto names(BinaryKind) { return std::array{"object", "library", "executable"}; }
 constexpr auto names(Outcome) { return std::array{"success", "invalid_options", "failure"}; }
@@ -165,6 +168,24 @@ void fields(auto &visit, VariantKey &key) {
   visit("known_arguments", key.knownArguments);
   visit("plan", key.plan);
   visit("explain", key.explain);
+  visit("check", key.check);
+}
+
+void fields(auto &visit, CheckSite &site) {
+  visit("kind", site.kind);
+  visit("file", site.file);
+  visit("line", site.line);
+}
+
+void fields(auto &visit, CheckedVariable &variable) {
+  visit("name", variable.name);
+  visit("address_space", variable.addressSpace);
+  visit("bytes", variable.bytes);
+}
+
+void fields(auto &visit, CheckTable &table) {
+  visit("sites", table.sites);
+  visit("variables", table.variables);
 }
 
 void fields(auto &visit, Remark &remark) {
@@ -181,6 +202,7 @@ void fields(auto &visit, VariantInfo &info) {
   visit("rival_plans", info.rivalPlans);
   visit("decisive_arguments", info.decisiveArguments);
   visit("remarks", info.remarks);
+  visit("checks", info.checks);
 }
 
 void fields(auto &visit, Header &header) {

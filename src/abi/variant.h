@@ -1,6 +1,7 @@
 // A variant is one kernel compiled for the CPU under the facts that a launch has shown to hold.
 #pragma once
 
+#include "abi/check.h"
 #include "abi/manifest.h"
 #include "abi/remark.h"
 
@@ -59,6 +60,7 @@ struct VariantKey {
   uint32_t plan = kModelPlan;
   /// Asks for VariantInfo::remarks. The code is the same either way.
   bool explain = false;
+  CheckLevel check = CheckLevel::Off;
   bool operator==(const VariantKey &) const = default;
 };
 
@@ -71,6 +73,7 @@ struct VariantInfo {
   std::vector<uint32_t> decisiveArguments;
   /// In any order, with repeats.
   std::vector<Remark> remarks;
+  CheckTable checks;
 };
 
 } // namespace lanewise

@@ -31,11 +31,30 @@ file(GLOB registered_passes CONFIGURE_DEPENDS tools/passes/*.cpp)
 add_executable(lanewise-opt tools/opt_main.cpp ${registered_passes})
 target_link_libraries(lanewise-opt PRIVATE lanewise_compiler)
 
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cpu/lower_kernel.cpp AND NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/standin.cpp)
-  return()
-endif()
 add_executable(lanewise-compiler tools/compiler_main.cpp)
 target_link_libraries(lanewise-compiler PRIVATE lanewise_compiler)
 set_target_properties(lanewise-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LANEWISE_SUPPORT_DIR})
 configure_file(${clang_resources}/lib/linux/libclang_rt.builtins-x86_64.a
                ${LANEWISE_SUPPORT_DIR}/compiler-rt.a COPYONLY)
+
+# SPIR-V input needs Khronos's translator and a recent validator, which ./dev takes from conda-forge.
+# They are copied out alone: beside them lie other builds of libraries that we load from the system.
+set(spirv_prefixes $ENV{XDG_CACHE_HOME}/lanewise-tools/spirv $ENV{HOME}/.cache/lanewise-tools/spirv)
+find_library(LANEWISE_SPIRV_TRANSLATOR libLLVMSPIRVLib.so.22.1 HINTS ${spirv_prefixes} PATH_SUFFIXES lib)
+find_library(LANEWISE_SPIRV_VALIDATOR SPIRV-Tools-shared HINTS ${spirv_prefixes} PATH_SUFFIXES lib)
+find_path(LANEWISE_SPIRV_HEADERS spirv-tools/libspirv.h HINTS ${spirv_prefixes} PATH_SUFFIXES include)
+if(LANEWISE_SPIRV_TRANSLATOR AND LANEWISE_SPIRV_VALIDATOR AND LANEWISE_SPIRV_HEADERS)
+  add_library(lanewise-spirv-reader MODULE tools/spirv_reader.cpp)
+  target_include_directories(lanewise-spirv-reader SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${LANEWISE_SPIRV_HEADERS})
+  target_link_libraries(lanewise-spirv-reader PRIVATE LLVM)
+  foreach(library ${LANEWISE_SPIRV_TRANSLATOR} ${LANEWISE_SPIRV_VALIDATOR})
+    cmake_path(GET library FILENAME name)
+    configure_file(${library} ${LANEWISE_SUPPORT_DIR}/${name} COPYONLY)
+    target_link_libraries(lanewise-spirv-reader PRIVATE ${LANEWISE_SUPPORT_DIR}/${name})
+  endforeach()
+  set_target_properties(lanewise-spirv-reader PROPERTIES PREFIX "" INSTALL_RPATH $ORIGIN
+    BUILD_WITH_INSTALL_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${LANEWISE_SUPPORT_DIR})
+  add_dependencies(lanewise-compiler lanewise-spirv-reader)
+else()
+  message(STATUS "Building without SPIR-V input")
+endif()

@@ -22,8 +22,8 @@ struct Settings {
   std::optional<Effort> effort;
   /// LANEWISE_PLAN: the plan of all tuned code, modulo kPlanCount, in place of the fastest.
   std::optional<uint32_t> plan;
-  /// LANEWISE_CHECK: kernels check their memory accesses.
-  bool check = false;
+  /// LANEWISE_CHECK: what kernels check, from 0 to 2.
+  CheckLevel check = CheckLevel::Off;
   /// LANEWISE_LOG: what a context's callback is told also goes to stderr.
   bool logsErrors = false;
   /// LANEWISE_DUMP_DIR: where the compiler writes each variant's IR and assembly.

@@ -79,7 +79,7 @@ private:
       for (unsigned dimension = 0; dimension < 3; ++dimension)
         declareImplicit(value, dimension, value >= StageInOrigin ? builder_.getInt64Ty() : id_);
     declareImplicit(WorkDimensions, 0, builder_.getInt32Ty());
-    for (const ImplicitValue value : {SyncBuffer, PrintfBuffer, ProgramVariables})
+    for (const ImplicitValue value : {SyncBuffer, PrintfBuffer, ProgramVariables, CheckState})
       declareImplicit(value, 0, builder_.getPtrTy(static_cast<unsigned>(AddressSpace::Global)));
   }
 

@@ -35,6 +35,8 @@ std::optional<size_t> contextOffset(ImplicitValue value) {
     return offsetof(LaunchContext, printfBuffer);
   case ImplicitValue::ProgramVariables:
     return offsetof(LaunchContext, programVariables);
+  case ImplicitValue::CheckState:
+    return offsetof(LaunchContext, checkState);
   default:
     return std::nullopt;
   }

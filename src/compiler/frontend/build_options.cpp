@@ -120,6 +120,8 @@ Error parseFlag(StringRef word, BuildOptions &options) {
     options.optimise = false;
   } else if (word == "-g") {
     options.debugInfo = true;
+  } else if (word == "-gline-tables-only") {
+    options.lineTables = true;
   } else if (word == "-create-library") {
     options.createLibrary = true;
   } else if (isOtherVendorsOption(word)) {

@@ -1,7 +1,9 @@
 #include "compiler/frontend/read_unit.h"
 
 #include "compiler/frontend/compile_opencl_c.h"
+#include "compiler/frontend/directed_rounding.h"
 #include "compiler/frontend/read_llvm_ir.h"
+#include "compiler/frontend/read_spirv.h"
 #include "compiler/kernel/kernels.h"
 #include "compiler/kernel/program_options.h"
 #include "compiler/support/failure.h"
@@ -27,9 +29,9 @@ Expected<std::unique_ptr<Module>> readAnyLanguage(const SourceUnit &unit,
   case Language::LlvmIr:
     return readLlvmIr(unit.content, unit.name, Triple(target.triple), context);
   case Language::SpirV:
-    break;
+    return readSpirV(unit, context);
   }
-  return failure("this build of Lanewise does not read SPIR-V");
+  llvm_unreachable("the schema admits no other language");
 }
 
 /// In C99, `inline` without `static` or `extern` leaves the real definition to another file.
@@ -58,6 +60,8 @@ std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &opt
   Module &module = **read;
   keepInlineDefinitions(module);
   normaliseKernels(module);
+  if (!options.floatMode.roundsToNearest())
+    protectDirectedRounding(module);
   recordProgramOptions(module, {.floatMode = options.floatMode,
                                 .relaxedMath = options.relaxedMath,
                                 .keepsDebugInfo = options.debugInfo,

@@ -76,7 +76,7 @@ VariableLayout layOutProgramVariables(Module &module) {
     const Align alignment =
         variable.getAlign().value_or(sizes.getABITypeAlign(variable.getValueType()));
     const uint64_t offset = alignTo(layout.bytes, alignment);
-    layout.offsets[&variable] = offset;
+    layout.offsets.emplace_back(&variable, offset);
     layout.bytes = offset + sizes.getTypeAllocSize(variable.getValueType());
     layout.alignment = std::max(layout.alignment, alignment);
   }
@@ -90,16 +90,17 @@ Function &addVariableInitialiser(Module &module, const VariableLayout &layout) {
   kernel.setCallingConv(kernelConvention(module.getTargetTriple()));
   kernel.setDoesNotThrow();
   IRBuilder<> builder(BasicBlock::Create(context, "", &kernel));
-  for (GlobalVariable *variable : make_first_range(layout.offsets))
-    emitInitialisation(builder, variable, *variable->getInitializer());
+  for (Value *variable : make_first_range(layout.offsets))
+    emitInitialisation(builder, variable, *cast<GlobalVariable>(variable)->getInitializer());
   builder.CreateRetVoid();
   return kernel;
 }
 
 void lowerProgramVariables(const VariableLayout &layout) {
-  for (GlobalVariable *variable : make_first_range(layout.offsets))
-    variable->setInitializer(nullptr);
-  for (const auto [variable, offset] : layout.offsets) {
+  for (const auto &[handle, offset] : layout.offsets) {
+    auto *variable = cast_or_null<GlobalVariable>(handle);
+    if (!variable)
+      continue;
     convertUsersOfConstantsToInstructions({variable});
     DenseMap<Function *, Value *> addresses;
     for (Use &use : make_early_inc_range(variable->uses())) {

@@ -2,13 +2,14 @@
 // they live in one block that the runtime owns.
 #pragma once
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ValueHandle.h>
 
 namespace lanewise {
 
 struct VariableLayout {
-  llvm::MapVector<llvm::GlobalVariable *, uint64_t> offsets;
+  /// A variable that has since been removed is null.
+  std::vector<std::pair<llvm::WeakVH, uint64_t>> offsets;
   uint64_t bytes = 0;
   llvm::Align alignment;
 };

@@ -153,6 +153,8 @@ Value *emitMaxSubGroupSize(IRBuilderBase &builder) {
   return builder.CreateBinaryIntrinsic(Intrinsic::umin, subGroupWidth(builder), items);
 }
 
+Value *emitGroupVolume(IRBuilderBase &builder) { return volume(builder, ImplicitValue::LocalSize); }
+
 Value *emitGroupCount(IRBuilderBase &builder) { return volume(builder, ImplicitValue::GroupCount); }
 
 } // namespace lanewise

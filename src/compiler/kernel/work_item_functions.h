@@ -14,6 +14,7 @@ llvm::Value *emitLocalLinearId(llvm::IRBuilderBase &builder);
 llvm::Value *emitSubGroupLocalId(llvm::IRBuilderBase &builder);
 llvm::Value *emitSubGroupSize(llvm::IRBuilderBase &builder);
 llvm::Value *emitMaxSubGroupSize(llvm::IRBuilderBase &builder);
+llvm::Value *emitGroupVolume(llvm::IRBuilderBase &builder);
 llvm::Value *emitGroupCount(llvm::IRBuilderBase &builder);
 /// The linear form of one to three local ids.
 llvm::Value *emitLinearId(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Value *> localIds);

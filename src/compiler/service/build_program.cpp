@@ -37,8 +37,7 @@ Expected<BuildOptions> parseCompileOptions(StringRef text) {
 
 Expected<BuildOptions> parseLinkOptions(StringRef text) {
   Expected<BuildOptions> options = parseBuildOptions(text);
-  if (options && (options->floatMode.f32.rounding != Rounding::Nearest ||
-                  options->floatMode.f64.rounding != Rounding::Nearest))
+  if (options && !options->floatMode.roundsToNearest())
     return failure("a rounding mode is an option for compiling, not for linking");
   return options;
 }
@@ -79,9 +78,10 @@ Error compileProgram(const CompileRequest &request, LLVMContext &context, Reply 
   const std::unique_ptr<Module> module = readUnit(request.unit, *options, {}, context, reply);
   if (!module)
     return Error::success();
-  // Every variant would start with this, and it makes the saved program much smaller.
+  // Every variant would start with this, and it makes the saved program much smaller. SROA would go
+  // further, and delete the stray accesses that checked mode is to find.
   if (options->optimise)
-    runLlvmPasses(*module, "function(sroa<preserve-cfg>)", nullptr);
+    runLlvmPasses(*module, "function(mem2reg)", nullptr);
   return finish(*module, request.output, reply);
 }
 

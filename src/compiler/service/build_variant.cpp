@@ -1,5 +1,6 @@
 #include "compiler/service/build_variant.h"
 
+#include "compiler/check/instrument.h"
 #include "compiler/cpu/lower_kernel.h"
 #include "compiler/kernel/address_space_queries.h"
 #include "compiler/kernel/call_graph.h"
@@ -27,47 +28,52 @@ namespace lanewise {
 namespace {
 
 /// Loads the kernel and what it reaches, and drops the rest unread.
-Error extractKernel(Module &module, StringRef name) {
-  const VariableLayout variables = layOutProgramVariables(module);
+Error extractKernel(Module &module, StringRef name, const VariableLayout &variables) {
   Function *kernel = name == kVariableInitialiser ? &addVariableInitialiser(module, variables)
                                                   : module.getFunction(name);
   if (!kernel || kernel->isDeclaration())
     return failure("the program has no kernel '" + name + "'");
-  if (Error error = reachOf(kernel).takeError())
-    return error;
-  // Strings are told apart by their variables, so this comes before those move.
-  if (Error error = lowerPrintf(module).takeError())
-    return error;
-  lowerProgramVariables(variables);
   return keepOnly(*kernel);
 }
 
-/// Leaves the module as lowerKernel() expects it, and returns the kernel.
-Expected<Function &> prepareKernel(Module &module, const VariantRequest &request,
-                                   const TargetMachine &machine, StepObserver observe) {
+/// From front-end IR to the optimised function kEntrySymbol.
+Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &request,
+                                    TargetMachine &machine, StepObserver observe) {
   const KernelManifest &manifest = request.kernel;
-  if (Error error = extractKernel(module, manifest.name))
+  const VariantKey &key = request.key;
+  const VariableLayout variables = layOutProgramVariables(module);
+  if (Error error = extractKernel(module, manifest.name, variables))
     return error;
   const ProgramOptions options = programOptionsOf(*module.getFunction(manifest.name));
-  if (!options.keepsDebugInfo && !request.key.explain)
+  if (!options.keepsDebugInfo && !key.explain && key.check == CheckLevel::Off)
     StripDebugInfo(module);
   observe("extract", module);
 
+  if (Error error = lowerPrintf(module).takeError())
+    return error;
   if (Error error = linkBuiltins(module, {.relaxedMath = options.relaxedMath,
                                           .x86Features = machine.getTargetFeatureString()}))
     return error;
   observe("link-builtins", module);
 
+  Function &kernel = *module.getFunction(manifest.name);
   lowerWorkItemFunctions(module);
   lowerGroupFunctions(module);
   lowerAddressSpaceQueries(module);
   dropRestrictAcrossBarriers(module);
-  observe("lower-builtins", module);
-
-  Function &kernel = *module.getFunction(manifest.name);
   retargetToCpu(module, machine, manifest.floatMode);
   observe("retarget", module);
-  return kernel;
+
+  CheckTable checks;
+  if (key.check != CheckLevel::Off) {
+    checks = instrumentKernel(kernel, manifest, key.check);
+    observe("check", module);
+  }
+  lowerProgramVariables(variables);
+  Expected<VariantInfo> info = lowerKernel(kernel, manifest, key, machine, observe);
+  if (info)
+    info->checks = std::move(checks);
+  return info;
 }
 
 } // namespace
@@ -79,15 +85,12 @@ Error buildVariant(const VariantRequest &request, LLVMContext &context, Reply &r
   if (Error error = checkHostCanRun(*machine))
     return error;
   StepDumper dumper(request);
-  context.setDiscardValueNames(!dumper.isEnabled());
+  context.setDiscardValueNames(!dumper.isEnabled() && request.key.check == CheckLevel::Off);
   std::unique_ptr<Module> module;
   if (Error error = getLazyBitcodeModule(asBuffer(request.bitcode), context).moveInto(module))
     return error;
 
-  Expected<Function &> kernel = prepareKernel(*module, request, *machine, dumper);
-  if (!kernel)
-    return joinErrors(dumper.takeError(), kernel.takeError());
-  Expected<VariantInfo> info = lowerKernel(*kernel, request.kernel, request.key, *machine, dumper);
+  Expected<VariantInfo> info = compileKernel(*module, request, *machine, dumper);
   if (Error error = joinErrors(dumper.takeError(), std::move(info).moveInto(reply.variant)))
     return error;
   exportEntry(*module, *machine, request.kernel);

@@ -84,13 +84,17 @@ void retargetToCpu(Module &module, const TargetMachine &machine, const FloatMode
     setCpuAttributes(function, machine, mode);
     retargetBody(function, hasFma);
   }
-  // A program may call its own function memset, which the back end would take for the C library's.
-  for (GlobalObject &symbol : module.global_objects())
-    if (!symbol.isDeclaration() && symbol.hasName() && !symbol.getName().contains('.'))
-      symbol.setName(symbol.getName().str() + ".cl");
+  // A program may have its own function memset, which LLVM would take for the C library's.
+  for (Function &function : module)
+    if (!function.isDeclaration() && function.hasName())
+      function.setName(function.getName().str() + ".cl");
 }
 
 void exportEntry(Module &module, const TargetMachine &machine, const KernelManifest &kernel) {
+  // A variable called memset must not capture the back end's calls of that function.
+  for (GlobalVariable &variable : module.globals())
+    variable.setName(variable.getName().str() + ".cl");
+
   Function &groups = *module.getFunction(kEntrySymbol);
   groups.setName(kernel.name + ".kernel");
   groups.setVisibility(GlobalValue::DefaultVisibility);

@@ -1,9 +1,11 @@
 #include "runtime/cpu/launch.h"
 
+#include "runtime/check/launch_checker.h"
 #include "runtime/cpu/kernel_call.h"
 #include "runtime/cpu/printf_output.h"
 #include "runtime/cpu/run_groups.h"
 #include "runtime/profile.h"
+#include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
@@ -61,6 +63,7 @@ private:
   const Variant *prepared_ = nullptr;
   LaunchContext context_{};
   bool sharesMemoryWithHost_ = false;
+  std::unique_ptr<LaunchChecker> checker_;
 
   std::array<std::byte, kInlineBytes> inlineStorage_;
   std::pmr::monotonic_buffer_resource arena_{inlineStorage_.data(), kInlineBytes};
@@ -104,6 +107,8 @@ Launch::Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_ty
     context_.syncBuffer = allocateZeroed(kSyncBufferBytes);
   context_.programVariables = executable_->variables(context());
   prepared_ = &code_.prepare(facts(), context());
+  if (settings().check != CheckLevel::Off)
+    checker_ = std::make_unique<LaunchChecker>(kernel, prepared_->info.checks, context_);
 }
 
 std::byte *Launch::allocateZeroed(size_t bytes) {
@@ -234,9 +239,12 @@ void Launch::run() {
                                  std::memory_order_relaxed);
   code_.chooser.record(facts(), *prepared_, *variant, busy);
   flushPrintfBuffer();
+  if (checker_)
+    checker_->conclude(context());
 }
 
 void Launch::releaseOperands() {
+  checker_ = nullptr;
   memories_.clear();
   executable_ = nullptr;
 }

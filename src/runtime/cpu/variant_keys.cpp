@@ -55,7 +55,8 @@ bool hasUniformGroups(const LaunchContext &context) {
 
 VariantKey generalKey(const KernelManifest &kernel, const LaunchFacts &launch) {
   const LaunchContext &context = launch.context;
-  VariantKey key{.lanes = settings().lanes, .zeroOffset = true, .smallIds = true};
+  VariantKey key{
+      .lanes = settings().lanes, .zeroOffset = true, .smallIds = true, .check = settings().check};
   for (int d = 0; d < 3; ++d) {
     key.zeroOffset &= context.globalOffset[d] == 0;
     key.smallIds &= context.globalOffset[d] + context.globalSize[d] <= kSmallIdLimit;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "abi/check.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace lanewise::check {
+
+/// What the checks of one kernel share: its table, and its way to the launch's CheckState.
+class CheckContext {
+public:
+  CheckContext(llvm::Function &kernel, const KernelManifest &manifest);
+
+  llvm::Value *addSite(CheckSite::Kind kind, const llvm::Instruction &place);
+  /// Returns the object's number.
+  llvm::Value *addVariable(llvm::StringRef name, AddressSpace space, uint64_t bytes);
+  /// False only if the object is known not to be in local memory.
+  bool mayBeLocal(const llvm::Value &object) const;
+
+  /// Inserts code that runs once, before all of the kernel's own.
+  llvm::IRBuilder<> atEntry() const { return llvm::IRBuilder<>(prologueEnd); }
+  llvm::Value *loadState(llvm::IRBuilderBase &builder, llvm::Type *type, size_t offset) const;
+
+  /// Calls the function at `offset` in the CheckState. The state and the global id are added to
+  /// `access`, which is the site, object, offset and size.
+  void emitCall(llvm::IRBuilderBase &builder, size_t offset, std::array<llvm::Value *, 4> access,
+                llvm::ArrayRef<llvm::Value *> more = {}) const;
+
+  llvm::Function &kernel;
+  const KernelManifest &manifest;
+  CheckTable table;
+
+private:
+  llvm::Instruction *prologueEnd;
+};
+
+} // namespace lanewise::check
