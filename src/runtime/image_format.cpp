@@ -1,5 +1,7 @@
 #include "runtime/image_format.h"
 
+#include "runtime/support/float_environment.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -106,13 +108,10 @@ size_t packedPixelBytes(const cl_image_format &format, const ChannelOrder &order
   }
 }
 
-/// Rounds to even whatever the host's rounding mode.
 int64_t normalise(float value, float lowest, int64_t scale) {
   if (std::isnan(value))
     return 0;
-  const auto scaled =
-      static_cast<float>(double{std::clamp(value, lowest, 1.0F)} * static_cast<double>(scale));
-  return static_cast<int64_t>(roundevenf(scaled));
+  return std::lrint(std::clamp(value, lowest, 1.0F) * static_cast<float>(scale));
 }
 
 int64_t encodeChannel(const ChannelType &type, uint32_t component) {
@@ -162,6 +161,7 @@ std::vector<cl_image_format> supportedFormats() {
 }
 
 Pattern encodePixel(const cl_image_format &format, const void *colour) {
+  const DefaultFloatEnvironment environment;
   const ChannelType &type = *typeOf(format);
   std::array<uint32_t, 4> components{};
   std::memcpy(components.data(), colour, sizeof components);

@@ -35,6 +35,8 @@ private:
   Command *newest_ = nullptr;
   Command *barrier_ = nullptr;
   uint64_t submissions_ = 0;
+  /// Batches of its commands' callbacks that are due and have not returned.
+  std::atomic<int32_t> dueCallbacks_ = 0;
 };
 
 } // namespace lanewise

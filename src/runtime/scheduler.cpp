@@ -34,11 +34,13 @@ private:
 
   static void link(Command &command, const Submission &submission);
   static Callbacks takeCallbacks(Event &event, cl_int status);
+  static void call(const Callbacks &callbacks, cl_int status);
+  static void awaitCallbacks(const Queue &queue);
   static bool serves(const Command &command, Event &awaited);
   void unlink(Command &command);
   void unblock(Command &command);
   void end(Event &event, cl_int status);
-  void postCallbacks(Event &event, Callbacks callbacks, cl_int status);
+  void postCallbacks(Command &command, Callbacks callbacks, cl_int status);
   cl_int perform(Command &command, Guard &guard);
   void execute(Command &command, Guard &guard);
   void drain();
@@ -52,6 +54,12 @@ private:
 };
 
 namespace {
+
+/// Many hosts assume that callbacks have run when a wait returns. That cannot be promised, since
+/// one may need a lock that the waiting thread holds, but a short wait makes it so in practice.
+constexpr Nanoseconds kCallbackGrace = 5 * kMillisecond;
+
+thread_local bool isInCallback = false;
 
 Scheduler &scheduler() {
   static Scheduler &instance = *new Scheduler;
@@ -158,17 +166,30 @@ Scheduler::Callbacks Scheduler::takeCallbacks(Event &event, cl_int status) {
     return due;
   for (Event::PendingCallback &callback : std::exchange(event.callbacks_, {}))
     (callback.trigger >= status ? due : event.callbacks_).push_back(std::move(callback));
+  if (const Command *command = event.asCommand(); command && !due.empty())
+    ++command->queue().dueCallbacks_;
   return due;
 }
 
 /// The lock must not be held.
-void Scheduler::postCallbacks(Event &event, Callbacks callbacks, cl_int status) {
+void Scheduler::postCallbacks(Command &command, Callbacks callbacks, cl_int status) {
   if (callbacks.empty())
     return;
-  callbackThread_.post([alive = Ref(event), callbacks = std::move(callbacks), status] {
-    for (const Event::PendingCallback &callback : callbacks)
-      callback.call(status < 0 ? status : callback.trigger);
+  callbackThread_.post([alive = Ref(command), callbacks = std::move(callbacks), status] {
+    isInCallback = true;
+    call(callbacks, status);
+    countDown(alive->queue().dueCallbacks_);
   });
+}
+
+void Scheduler::call(const Callbacks &callbacks, cl_int status) {
+  for (const Event::PendingCallback &callback : callbacks)
+    callback.call(status < 0 ? status : callback.trigger);
+}
+
+void Scheduler::awaitCallbacks(const Queue &queue) {
+  if (queue.dueCallbacks_ != 0 && !isInCallback)
+    awaitZero(queue.dueCallbacks_, kCallbackGrace);
 }
 
 /// Does the command's work, without the lock, and returns its final status.
@@ -273,6 +294,8 @@ void Scheduler::await(Event &event) {
     if (status > CL_COMPLETE)
       sleepWhile(event.status_, status);
   }
+  if (const Command *command = event.asCommand())
+    awaitCallbacks(command->queue());
 }
 
 void Scheduler::finish(Queue &queue) {
@@ -280,7 +303,7 @@ void Scheduler::finish(Queue &queue) {
   Ref<Command> last = queue.newest_;
   guard.unlock();
   if (!last)
-    return;
+    return awaitCallbacks(queue);
   if (!last->awaitsAllOlder_) {
     last = make<Command>(queue, CL_COMMAND_MARKER);
     submit(*last, {.ordering = Ordering::AfterAllOlder});
@@ -298,8 +321,7 @@ bool Scheduler::endUserEvent(Event &event, cl_int status, bool callsBack) {
   if (ready_.length != 0)
     announceBacklog();
   if (callsBack)
-    for (const Event::PendingCallback &callback : callbacks)
-      callback.call(status < 0 ? status : callback.trigger);
+    call(callbacks, status);
   return true;
 }
 

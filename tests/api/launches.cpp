@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include <algorithm>
+#include <cfenv>
 
 #include <pthread.h>
 
@@ -171,4 +172,21 @@ TEST_F(Launches, ANativeKernelGetsItsBuffers) {
   EXPECT_CL(clEnqueueNativeKernel(queue, add, &arguments, sizeof arguments, 1, &buffer, &place, 0,
                                   nullptr, nullptr));
   EXPECT_EQ(download(buffer), Ints{42});
+}
+
+TEST_F(Launches, TheHostKeepsItsFloatingPointModesAndFlags) {
+  cl_kernel kernel =
+      makeKernel("kernel void k(global float *v) { v[0] = 1 / v[1]; v[2] = 1 / (3 + v[1]); }",
+                 {upload(Ints(3))});
+  std::feclearexcept(FE_ALL_EXCEPT);
+  std::fesetround(FE_UPWARD);
+  feenableexcept(FE_ALL_EXCEPT);
+  cl_int status = CL_SUCCESS;
+  for (int round = 0; round < 50; ++round)
+    status |= tryLaunch(kernel, 1, 1) | clFinish(queue);
+  EXPECT_EQ(fedisableexcept(FE_ALL_EXCEPT), FE_ALL_EXCEPT);
+  EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_CL(status);
 }

@@ -23,7 +23,7 @@ struct KernelCode {
   /// Empty if the CPU cannot run in the kernel's floating-point mode.
   std::optional<uint32_t> controlRegister;
   /// One thread's time for a work-item in the last launch; zero before the first.
-  std::atomic<float> nanosecondsPerItem = 0;
+  std::atomic<uint64_t> picosecondsPerItem = 0;
 };
 
 class Executable : public Counted {

@@ -8,6 +8,7 @@
 #include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/error.h"
+#include "runtime/support/float_environment.h"
 #include "runtime/support/locks.h"
 
 #include <algorithm>
@@ -21,9 +22,10 @@ namespace lanewise {
 namespace {
 
 /// Holds the arguments of all but the largest kernels, so that a launch allocates nothing.
-constexpr size_t kInlineBytes = 1024;
+constexpr size_t kInlineBytes = 768;
 constexpr size_t kSyncBufferBytes = 256;
 constexpr size_t kMaxSpareLaunches = 256;
+constexpr uint64_t kPicosecondsPerNanosecond = 1000;
 /// A launch that takes this long gains by waiting for tuned code.
 constexpr Nanoseconds kLongLaunch = 250'000 * kMicrosecond;
 /// A sample is at most this fraction of a launch.
@@ -161,11 +163,10 @@ void Launch::setRange(const Kernel &kernel, const NDRange &range) {
 }
 
 std::optional<Nanoseconds> Launch::estimate() const {
-  const float perItem = code_.nanosecondsPerItem.load(std::memory_order_relaxed);
+  const uint64_t perItem = code_.picosecondsPerItem.load(std::memory_order_relaxed);
   if (perItem == 0)
     return std::nullopt;
-  constexpr float kLongest = 1e18F;
-  return std::min(perItem * static_cast<float>(volume(context_.globalSize)), kLongest);
+  return saturatingMultiply(perItem, volume(context_.globalSize)) / kPicosecondsPerNanosecond;
 }
 
 bool Launch::isBrief() const {
@@ -200,6 +201,10 @@ void Launch::flushPrintfBuffer() const {
                                               std::min<size_t>(header->used, kPrintfBufferBytes)});
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
+  if (header->used > kPrintfBufferBytes)
+    context().report(
+        fmt::format("kernel '{}' filled its printf buffer of {} bytes, and lost output",
+                    code_.manifest.name, kPrintfBufferBytes));
 }
 
 Nanoseconds Launch::runRange(const Variant &variant, uint64_t first, uint64_t end,
@@ -215,6 +220,7 @@ Nanoseconds Launch::runRange(const Variant &variant, uint64_t first, uint64_t en
 void Launch::run() {
   if (!prepared_)
     return;
+  const DefaultFloatEnvironment environment;
   const uint64_t items = volume(context_.globalSize);
   const uint64_t groups = volume(context_.groupCount);
   const uint64_t threads = queue().device().seats().count;
@@ -235,7 +241,7 @@ void Launch::run() {
     variant = &code_.chooser.tuneNow(facts(), *prepared_);
   busy += runRange(*variant, sampled, groups, expected);
 
-  code_.nanosecondsPerItem.store(static_cast<float>(busy + 1) / static_cast<float>(items),
+  code_.picosecondsPerItem.store(busy * kPicosecondsPerNanosecond / items + 1,
                                  std::memory_order_relaxed);
   code_.chooser.record(facts(), *prepared_, *variant, busy);
   flushPrintfBuffer();

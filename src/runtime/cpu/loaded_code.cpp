@@ -2,6 +2,7 @@
 
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/files.h"
+#include "runtime/support/locks.h"
 
 #include <atomic>
 #include <cerrno>
@@ -18,8 +19,7 @@ namespace {
 constexpr uint64_t kPageBytes = 4096;
 constexpr int kLoadFlags = RTLD_NOW | RTLD_LOCAL;
 
-[[gnu::no_sanitize("address", "thread")]] void replaceWithCopy(char *start, size_t bytes,
-                                                               int protection) {
+void replaceWithCopy(char *start, size_t bytes, int protection) {
   void *copy = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
   if (copy == MAP_FAILED)
@@ -62,6 +62,7 @@ std::string uniquePathOf(const Descriptor &file) {
 } // namespace
 
 LoadedCode::LoadedCode(const Bytes &code, const std::string &path) {
+  const ForkDelay delay;
   if (!path.empty())
     loadFromFile(path);
   if (!library_)
@@ -73,6 +74,7 @@ LoadedCode::LoadedCode(const Bytes &code, const std::string &path) {
 }
 
 LoadedCode::~LoadedCode() {
+  const ForkDelay delay;
   if (library_)
     dlclose(library_);
   if (inodePin_)

@@ -48,16 +48,6 @@ struct Crew {
   std::atomic<int32_t> verdict = Pending;
   std::atomic<bool> hasFailed = false;
 
-  static void countDown(std::atomic<int32_t> &counter) {
-    if (--counter == 0)
-      wakeSleepers(counter);
-  }
-
-  static void awaitZero(const std::atomic<int32_t> &counter) {
-    for (int32_t seen = counter; seen != 0; seen = counter)
-      sleepWhile(counter, seen);
-  }
-
   void work(const KernelCall &call, uint64_t group) {
     if (!call.reserveMemory())
       hasFailed = true;
@@ -99,11 +89,11 @@ Nanoseconds runGroupsTogether(const KernelCall &call, uint64_t groups) {
       --crew->unfinished;
     }
   }
-  Crew::awaitZero(crew->unprepared);
+  awaitZero(crew->unprepared);
   crew->verdict = crew->hasFailed ? Crew::Cancelled : Crew::Go;
   wakeSleepers(crew->verdict);
   const Nanoseconds busy = crew->hasFailed ? 0 : runAlone(call, 0, 1);
-  Crew::awaitZero(crew->unfinished);
+  awaitZero(crew->unfinished);
   require(!crew->hasFailed, CL_OUT_OF_RESOURCES);
   return busy * groups;
 }

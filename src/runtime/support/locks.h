@@ -5,6 +5,8 @@
 // two, and none is held while the host's code runs.
 #pragma once
 
+#include "runtime/support/clock.h"
+
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -41,8 +43,22 @@ using Guard = std::unique_lock<Mutex>;
 /// Has `reset` called in each forked child, to forget the threads and processes of the parent.
 void afterFork(std::function<void()> reset);
 
+/// Makes fork() wait, for work that a child must not inherit half done but that may take no lock
+/// of ours, since it waits for one that the host can hold.
+class ForkDelay {
+public:
+  ForkDelay();
+  ForkDelay(const ForkDelay &) = delete;
+  ForkDelay &operator=(const ForkDelay &) = delete;
+  ~ForkDelay();
+};
+
 /// Sleeps unless `word` differs from `value`. May return early.
 void sleepWhile(const std::atomic<int32_t> &word, int32_t value);
 void wakeSleepers(const std::atomic<int32_t> &word);
+
+void countDown(std::atomic<int32_t> &counter);
+/// Returns when countDown() has brought `counter` to zero, or `limit` has passed.
+void awaitZero(const std::atomic<int32_t> &counter, Nanoseconds limit = UINT64_MAX);
 
 } // namespace lanewise

@@ -3,10 +3,12 @@
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
 
+#include <array>
 #include <csignal>
 #include <memory>
 
 #include <pthread.h>
+#include <unistd.h>
 
 namespace lanewise {
 namespace {
@@ -23,6 +25,18 @@ void *runThread(void *argument) {
   return nullptr;
 }
 
+/// The host may have pinned the calling thread, and our threads would all inherit its one core.
+void addMainThreadCores(pthread_attr_t &attributes) {
+  std::array<cpu_set_t, 8> own{};
+  std::array<cpu_set_t, 8> main{};
+  if (sched_getaffinity(0, sizeof own, own.data()) != 0 ||
+      sched_getaffinity(getpid(), sizeof main, main.data()) != 0 ||
+      CPU_EQUAL_S(sizeof own, own.data(), main.data()))
+    return;
+  CPU_OR_S(sizeof own, own.data(), own.data(), main.data());
+  pthread_attr_setaffinity_np(&attributes, sizeof own, own.data());
+}
+
 } // namespace
 
 bool startThread(const char *name, std::function<void()> body) {
@@ -37,6 +51,8 @@ bool startThread(const char *name, std::function<void()> body) {
   pthread_attr_init(&attributes);
   pthread_attr_setsigmask_np(&attributes, &blocked);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+
+  addMainThreadCores(attributes);
 
   pthread_t thread{};
   const bool started = pthread_create(&thread, &attributes, runThread, start) == 0;
