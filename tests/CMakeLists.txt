@@ -1,6 +1,4 @@
 find_package(GTest REQUIRED)
-# The system's Python, since that is where Debian installs PyOpenCL, numpy and pytest.
-find_program(LANEWISE_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 set(driver ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/liblanewise.so)
 
@@ -24,8 +22,7 @@ function(lanewise_googletest FOLDER)
   lanewise_test(${FOLDER} ${FOLDER}_tests --gtest_brief=1)
 endfunction()
 
-lanewise_googletest(unit $<LINK_ONLY:lanewise_compiler> $<TARGET_NAME_IF_EXISTS:lanewise_runtime>
-                    lanewise_abi lanewise_fmt)
+lanewise_googletest(unit $<LINK_ONLY:lanewise_compiler> lanewise_runtime lanewise_fmt)
 target_include_directories(unit_tests SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 lanewise_googletest(api OpenCL)
 include(sanitizers.cmake)
@@ -33,7 +30,7 @@ add_subdirectory(fuzz)
 
 lanewise_test(lit ${LANEWISE_PYTHON} ${LLVM_TOOLS_BINARY_DIR}/lit -sv tests/lit)
 
-foreach(folder kernels cli)
+foreach(folder kernels cli examples project)
   lanewise_test(${folder} ${LANEWISE_PYTHON} -m pytest -q tests/${folder})
 endforeach()
 

@@ -42,7 +42,7 @@ private:
 /// argument. A variable keeps its value if its argument is absent.
 class Options {
 public:
-  explicit Options(CLI::App &app) : app_(app) {}
+  Options(CLI::App &app, std::vector<std::string> &arguments) : app_(app), arguments_(arguments) {}
 
   Option add(const std::string &names, std::string &value, const std::string &help);
   Option add(const std::string &names, uint32_t &value, const std::string &help);
@@ -55,10 +55,12 @@ public:
   /// Gathers -D, -I and every other unknown single-dash option, as clBuildProgram takes them.
   void addBuildOptions(std::string &options);
   /// Gathers, unparsed, everything after `--` or from the first word that is no option of ours.
+  /// It must be declared last.
   void addTrailingCommand(std::vector<std::string> &words);
 
 private:
   CLI::App &app_;
+  std::vector<std::string> &arguments_;
 };
 
 class Command {

@@ -116,14 +116,18 @@ void Options::addBuildOptions(std::string &options) {
 }
 
 void Options::addTrailingCommand(std::vector<std::string> &words) {
-  // CLI11 would read "[a,b]" as a list, so the words are taken as they were typed.
-  app_.prefix_command()->final_callback([&words, &app = app_] {
-    words = app.remaining();
-    const std::vector<std::string> afterMark = app.get_parent()->remaining();
-    words.insert(words.end(), afterMark.begin(), afterMark.end());
-    if (!words.empty() && words.front() == "--")
-      words.erase(words.begin());
-  });
+  // CLI11 would go on parsing after `--`, so it is never shown these words.
+  if (arguments_.empty() || arguments_[0] != app_.get_name())
+    return;
+  size_t end = 1;
+  while (end < arguments_.size() && arguments_[end].starts_with('-') && arguments_[end] != "--") {
+    const CLI::Option *option = app_.get_option_no_throw(arguments_[end]);
+    end += option && option->get_items_expected_min() > 0 ? 2 : 1;
+  }
+  if (end < arguments_.size()) {
+    words.assign(arguments_.begin() + end + (arguments_[end] == "--"), arguments_.end());
+    arguments_.resize(end);
+  }
 }
 
 int runCommandLine(const std::vector<std::unique_ptr<Command>> &commands, int argc, char **argv) {
@@ -132,15 +136,16 @@ int runCommandLine(const std::vector<std::unique_ptr<Command>> &commands, int ar
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   app.footer("Run 'lanewise SUBCOMMAND --help' for its options and examples.");
   app.require_subcommand(0, 1);
+  std::vector<std::string> arguments(argv + 1, argv + argc);
   for (const auto &command : commands) {
     const Command::Help help = command->help();
     CLI::App *subcommand = app.add_subcommand(help.name, help.summary);
-    Options options(*subcommand->footer(formatExamples(help.examples)));
+    Options options(*subcommand->footer(formatExamples(help.examples)), arguments);
     command->declare(options);
   }
 
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
     for (const auto &command : commands)
       if (app.got_subcommand(command->help().name))
         return command->run();

@@ -5,6 +5,10 @@
 
 namespace lanewise::cli {
 
-// std::unique_ptr<Command> makeNameCommand();
+std::unique_ptr<Command> makeExecCommand();
+std::unique_ptr<Command> makeRunCommand();
+std::unique_ptr<Command> makeExplainCommand();
+std::unique_ptr<Command> makeInfoCommand();
+std::unique_ptr<Command> makeCacheCommand();
 
 } // namespace lanewise::cli

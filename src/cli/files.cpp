@@ -64,4 +64,13 @@ void writeFile(const std::string &path, std::string_view text) {
   writeFile(path, {reinterpret_cast<const uint8_t *>(text.data()), text.size()});
 }
 
+void requireWritable(const std::string &path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored))
+    fail("write", path, EISDIR);
+  const std::filesystem::path folder = std::filesystem::path(path).replace_filename(".");
+  if (path != "-" && access(path.c_str(), W_OK) != 0 && access(folder.c_str(), W_OK) != 0)
+    fail("write", path);
+}
+
 } // namespace lanewise::cli

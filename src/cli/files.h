@@ -16,4 +16,7 @@ std::vector<uint8_t> readFile(const std::string &path);
 void writeFile(const std::string &path, std::span<const uint8_t> bytes);
 void writeFile(const std::string &path, std::string_view text);
 
+/// Throws Error if writeFile() is sure to fail, so that long work is not done in vain.
+void requireWritable(const std::string &path);
+
 } // namespace lanewise::cli

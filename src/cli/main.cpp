@@ -3,5 +3,10 @@
 int main(int argc, char **argv) {
   using namespace lanewise::cli;
   std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(makeExecCommand());
+  commands.push_back(makeRunCommand());
+  commands.push_back(makeExplainCommand());
+  commands.push_back(makeInfoCommand());
+  commands.push_back(makeCacheCommand());
   return runCommandLine(commands, argc, argv);
 }

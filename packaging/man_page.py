@@ -1,0 +1,38 @@
+"""Fills in lanewise.1.in from the command's own --help: `man_page.py PROGRAM OUT`."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+# A name with its value, then its description on the same line or the next.
+ENTRY = re.compile(r"^  (\S.*?)(?:  +|\n {4,})(\S.*)$", re.MULTILINE)
+
+
+def roff(text: str) -> str:
+    return r"\&" + text.replace("\\", r"\e").replace("-", r"\-")
+
+
+def section(program: str, name: str) -> list[str]:
+    text = subprocess.check_output([program, name, "--help"], text=True)
+    body, _, examples = text.partition("Examples:\n")
+    summary, usage = body.splitlines()[:2]
+    lines = [f".SS {roff(usage.removeprefix('Usage: '))}", roff(summary + ".")]
+    for entry, description in ENTRY.findall(body):
+        if "--help" not in entry:
+            lines += [".TP", f".B {roff(entry)}", roff(description)]
+    return [*lines, ".PP", ".EX", *map(roff, examples.strip("\n").splitlines()), ".EE"]
+
+
+def main() -> None:
+    program, out = sys.argv[1:]
+    overview = subprocess.check_output([program, "--help"], text=True).partition("Subcommands:")[2]
+    commands = [line for name, _ in ENTRY.findall(overview) for line in section(program, name)]
+    version = subprocess.check_output([program, "--version"], text=True).strip()
+    template = Path(__file__).with_name("lanewise.1.in").read_text()
+    page = template.replace("@VERSION@", version).replace("@COMMANDS@", "\n".join(commands))
+    Path(out).write_text(page)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+#include "cli/compiler.h"
+
+#include "cli/command.h"
+#include "cli/files.h"
+#include "runtime/build/compiler_client.h"
+#include "runtime/settings.h"
+
+#include <fmt/format.h>
+
+namespace lanewise::cli {
+
+SourceUnit readSourceUnit(const std::string &path, const std::string &buildOptions) {
+  SourceUnit unit{.name = path == "-" ? "<stdin>" : path,
+                  .content = readFile(path),
+                  .options = buildOptions,
+                  .workingDirectory = workingDirectory()};
+  if (path.ends_with(".ll") || path.ends_with(".bc"))
+    unit.language = Language::LlvmIr;
+  else if (path.ends_with(".spv"))
+    unit.language = Language::SpirV;
+  return unit;
+}
+
+Reply askOrFail(const Request &request, const std::string &failure) {
+  Reply reply = askCompiler(request);
+  fmt::print(stderr, "{}", reply.log);
+  if (reply.outcome == Outcome::InvalidOptions)
+    throw UsageError(failure);
+  if (reply.outcome != Outcome::Success)
+    throw Error(failure);
+  return reply;
+}
+
+} // namespace lanewise::cli

@@ -1,0 +1,30 @@
+// The driver that was built or installed with this program, as seen through the OpenCL loader.
+#pragma once
+
+#include "runtime/opencl.h"
+
+#include <filesystem>
+#include <string_view>
+
+namespace lanewise::cli {
+
+std::filesystem::path driverPath();
+
+/// Makes the loader, in this process and its children, find that driver and no other.
+void selectDriver();
+
+/// Selects the driver and returns its device, or throws Error.
+cl_device_id openDevice();
+
+/// Throws Error unless `status` is CL_SUCCESS. `action` completes "cannot ...".
+void check(cl_int status, std::string_view action);
+
+template <typename T> T deviceInfo(cl_device_id device, cl_device_info name) {
+  T value{};
+  check(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "query the device");
+  return value;
+}
+
+template <> std::string deviceInfo(cl_device_id device, cl_device_info name);
+
+} // namespace lanewise::cli

@@ -1,0 +1,186 @@
+#include "cli/commands.h"
+#include "cli/compiler.h"
+#include "cli/driver.h"
+#include "cli/files.h"
+#include "cli/kernel_choice.h"
+#include "cli/run/npy.h"
+#include "cli/run/png.h"
+#include "cli/run/session.h"
+#include "cli/terminal.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <strings.h>
+#include <unistd.h>
+
+namespace lanewise::cli {
+namespace {
+
+constexpr uint64_t kValuesShown = 8;
+
+struct Output {
+  size_t argument;
+  std::string path;
+
+  bool hasSuffix(const char *suffix) const {
+    return strcasecmp(std::filesystem::path(path).extension().c_str(), suffix) == 0;
+  }
+};
+
+Array resultOf(const Binding &binding) {
+  return binding.unpaddedLength ? withLastAxis(binding.array, binding.unpaddedLength)
+                                : binding.array;
+}
+
+void requireSavable(const Output &output, const Binding &binding) {
+  try {
+    if (!binding.isMemory() || binding.array.data.empty())
+      throw Error("it is no buffer or image");
+    if (output.hasSuffix(".png"))
+      requirePictureShape(binding.array.shape);
+    else if (!output.hasSuffix(".npy"))
+      throw Error("the name must end in .npy or .png");
+    if (output.hasSuffix(".png") && !binding.array.type.isNumber())
+      throw Error("a PNG cannot hold " + binding.array.type.name());
+  } catch (const Error &error) {
+    throw UsageError(fmt::format("cannot save argument '{}' as {}: {}", binding.argument.name,
+                                 output.path, error.what()));
+  }
+  requireWritable(output.path);
+}
+
+void printStart(const Binding &binding) {
+  const Array array = resultOf(binding);
+  std::vector<std::string> values;
+  while (array.type.isNumber() && values.size() < std::min(array.size(), kValuesShown))
+    values.push_back(array.text(values.size()));
+  if (values.size() < array.size())
+    values.emplace_back("...");
+  fmt::print("{} = [{}]  {} {}\n", coloured(binding.argument.name, Colour::Bold),
+             fmt::join(values, ", "), fmt::join(array.shape, " x "), array.type.name());
+}
+
+/// A kernel runs in this process, so its wild access would otherwise end us without a word.
+void explainFaults() {
+  const auto explain = [](int) {
+    constexpr std::string_view kMessage = "lanewise: the kernel reached outside its memory; run it "
+                                          "again with --check to find where\n";
+    std::ignore = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+    _exit(1);
+  };
+  std::signal(SIGSEGV, explain);
+  std::signal(SIGBUS, explain);
+}
+
+class RunCommand final : public Command {
+  Help help() const override {
+    return {
+        "run", "Run one kernel on arguments from the command line",
+        "lanewise run saxpy.cl --global 1000 a=2 x=x.npy y=y.npy --save y=out.npy\n"
+        "lanewise run sum.cl --global 1024 --local 256 in=data.npy out=zeros:4 tile=local:256\n"
+        "lanewise run blur.cl --global 640,480 src=photo.png dst=zeros:480,640 --save dst=out.png"};
+  }
+
+  void declare(Options &options) override {
+    options.add("FILE", file_, "OpenCL C source, or SPIR-V").required();
+    options.add("ARGUMENTS", assignments_,
+                "n=1024, v=1,2,3,4, x=data.npy, src=photo.png, y=zeros:1024, tile=local:256");
+    options.add("--kernel", kernelName_, "Needed if the file has several").valueName("NAME");
+    options.addSizes("--global", range_.global, "Work-items in each dimension").required();
+    options.addSizes("--local", range_.local, "The size of a work-group");
+    options.add("--offset", offset_, "The first global id").valueName("N[,N[,N]]");
+    options.add("--save", saves_, "Write an argument to a .npy or .png file").valueName("NAME=OUT");
+    options.add("--repeat", repeats_, "Time N launches, each on the same inputs");
+    options.addFlag("--check", check_, "Check the kernel's memory accesses and barriers");
+    options.addFlag("--integer-images", integerImages_,
+                    "Images hold integers, for read_imageui and write_imageui");
+    options.addBuildOptions(buildOptions_);
+  }
+
+  int run() override {
+    if (repeats_ == 0u)
+      throw UsageError("--repeat takes a number above 0");
+    if (check_)
+      setenv("LANEWISE_CHECK", "1", 1);
+    setenv("LANEWISE_LOG", "1", 1); // The driver says why it refuses a launch.
+    cl_device_id device = openDevice();
+    const ProgramImage program =
+        askOrFail(CompileRequest{readSourceUnit(file_, buildOptions_)}, "cannot compile " + file_)
+            .program;
+    const KernelManifest kernel = chooseKernel(program.manifest, kernelName_);
+    completeRange(kernel);
+
+    const BindingRules rules{deviceInfo<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                             integerImages_};
+    std::vector<Binding> bindings = bindArguments(kernel, assignments_, rules);
+    std::vector<Output> outputs;
+    for (const std::string &word : saves_) {
+      const auto [argument, path] = parseAssignment(kernel, word);
+      requireSavable(outputs.emplace_back(Output{argument, path}), bindings[argument]);
+    }
+
+    explainFaults();
+    Session session(device, program, kernel, bindings, integerImages_);
+    launch(session, kernel.name);
+    session.readResults();
+    for (const Output &output : outputs) {
+      const Array result = resultOf(bindings[output.argument]);
+      writeFile(output.path, output.hasSuffix(".png") ? encodePng(result) : encodeNpy(result));
+    }
+    for (const Binding &binding : bindings)
+      if (outputs.empty() && binding.isMemory() && binding.argument.isWritten)
+        printStart(binding);
+    return 0;
+  }
+
+  void completeRange(const KernelManifest &kernel) {
+    auto &[global, local, offset] = range_;
+    try {
+      offset = offset_.empty() ? Shape() : parseShape(offset_);
+    } catch (const Error &error) {
+      throw UsageError(fmt::format("--offset: {}", error.what()));
+    }
+    for (const auto &[name, sizes] : {std::pair{"--local", local}, {"--offset", offset}})
+      if (!sizes.empty() && sizes.size() != global.size())
+        throw UsageError(fmt::format("--global has {} dimensions, but {} has {}", global.size(),
+                                     name, sizes.size()));
+    if (const std::optional<GroupSize> &required = kernel.attributes.requiredGroupSize) {
+      if (local.empty())
+        local.assign(required->begin(), required->begin() + global.size());
+      Shape full = local;
+      full.resize(3, 1);
+      if (!std::ranges::equal(full, *required))
+        throw UsageError(fmt::format("{} requires the local size {}, but got {}", kernel.name,
+                                     fmt::join(*required, ","), fmt::join(local, ",")));
+    }
+  }
+
+  void launch(Session &session, const std::string &name) const {
+    std::vector<double> times;
+    {
+      const Progress progress("running " + name);
+      session.launch(range_); // The first launch compiles, so it is never timed.
+      while (times.size() < repeats_.value_or(0))
+        times.push_back(session.launch(range_));
+    }
+    std::ranges::sort(times);
+    if (!times.empty())
+      fmt::print("{}: median {}, best {}, worst {} in {} launches\n", name,
+                 formatSeconds(times[times.size() / 2]), formatSeconds(times.front()),
+                 formatSeconds(times.back()), times.size());
+  }
+
+  std::string file_, kernelName_, offset_, buildOptions_;
+  std::vector<std::string> assignments_, saves_;
+  Range range_;
+  std::optional<uint32_t> repeats_;
+  bool check_ = false;
+  bool integerImages_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeRunCommand() { return std::make_unique<RunCommand>(); }
+
+} // namespace lanewise::cli

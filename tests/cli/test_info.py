@@ -1,0 +1,50 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def info(lanewise):
+    return lambda **env: json.loads(lanewise("info", "--json", env=env).stdout)
+
+
+def test_working_installation(lanewise, info, build_dir):
+    report = info(LANEWISE_THREADS=1, LANEWISE_LANES=4)
+    assert report["loader"]["found"]
+    assert report["driver"] == str(build_dir / "lib/liblanewise.so")
+    assert (report["device"]["threads"], report["device"]["lanes"]) == (1, 4)
+    text = lanewise("info").stdout
+    assert "finds this driver" in text
+    assert "\033" not in text
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        (None, "no .icd file there names Lanewise"),
+        ("/moved/liblanewise.so\n", "No such file"),
+        ("{driver}\r\n", "Windows line ends"),
+    ],
+)
+def test_cause_is_named(info, tmp_path, build_dir, entry, cause):
+    if entry:
+        (tmp_path / "lanewise.icd").write_text(
+            entry.format(driver=build_dir / "lib/liblanewise.so")
+        )
+    loader = info(OCL_ICD_VENDORS=tmp_path)["loader"]
+    assert not loader["found"]
+    assert cause in loader["cause"]
+
+
+def test_variable_that_names_nothing(info):
+    assert "OCL_ICD_VENDORS is /nowhere" in info(OCL_ICD_VENDORS="/nowhere")["loader"]["cause"]
+
+
+def test_cache_is_shown_and_cleared(lanewise, execute, build_dir, tmp_path):
+    env = {"LANEWISE_CACHE_DIR": tmp_path}
+    (tmp_path / "notes.txt").write_text("mine")
+    execute(build_dir / "examples/saxpy", env=env)
+    assert "entries  0" not in lanewise("cache", env=env).stdout
+    assert "Removed" in lanewise("cache", "clear", env=env).stdout
+    assert "entries  0" in lanewise("cache", env=env).stdout
+    assert (tmp_path / "notes.txt").read_text() == "mine"
