@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-# A name with its value, then its description on the same line or the next.
-ENTRY = re.compile(r"^  (\S.*?)(?:  +|\n {4,})(\S.*)$", re.MULTILINE)
+# A name with its value, then its description from column 30 of the next line or the same.
+ENTRY = re.compile(r"^  (\S.*\n {30}|\S.{27})(\S.*)$", re.MULTILINE)
 
 
 def roff(text: str) -> str:
@@ -20,14 +20,15 @@ def section(program: str, name: str) -> list[str]:
     lines = [f".SS {roff(usage.removeprefix('Usage: '))}", roff(summary + ".")]
     for entry, description in ENTRY.findall(body):
         if "--help" not in entry:
-            lines += [".TP", f".B {roff(entry)}", roff(description)]
+            lines += [".TP", f".B {roff(entry.strip())}", roff(description)]
     return [*lines, ".PP", ".EX", *map(roff, examples.strip("\n").splitlines()), ".EE"]
 
 
 def main() -> None:
     program, out = sys.argv[1:]
     overview = subprocess.check_output([program, "--help"], text=True).partition("Subcommands:")[2]
-    commands = [line for name, _ in ENTRY.findall(overview) for line in section(program, name)]
+    names = [name.strip() for name, _ in ENTRY.findall(overview)]
+    commands = [line for name in names for line in section(program, name)]
     version = subprocess.check_output([program, "--version"], text=True).strip()
     template = Path(__file__).with_name("lanewise.1.in").read_text()
     page = template.replace("@VERSION@", version).replace("@COMMANDS@", "\n".join(commands))

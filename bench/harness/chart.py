@@ -40,8 +40,9 @@ def draw(results: Sequence[Result], peers: Sequence[str], caption: str) -> str:
 
     rival = peers[0] if len(peers) == 1 else f"the faster of {' and '.join(peers)}"
     mean = statistics.geometric_mean(speedups)
+    size = f'width="{WIDTH}" height="{bottom + 12}" viewBox="0 0 {WIDTH} {bottom + 12}"'
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 12}">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size}>',
         f'<style>{STYLE}</style><rect width="100%" height="100%" fill="white"/>',
         _text(12, 24, f"Speed-up over {rival}: {mean:.2f}x in geometric mean", kind="title"),
         _text(12, 43, caption, kind="note"),

@@ -25,7 +25,10 @@ def test_every_subcommand_has_an_example_and_a_page(lanewise, subcommands, root,
     man_page = (build_dir / "packaging/lanewise.1").read_text()
     assert "run" in subcommands
     for name in subcommands:
-        assert f"Examples:\n  lanewise {name}" in lanewise(name, "--help").stdout
+        usage = lanewise(name, "--help").stdout
+        assert f"Examples:\n  lanewise {name}" in usage
+        for option in set(re.findall(r"--[-\w]+", usage)) - {"--help"}:
+            assert option.replace("-", r"\-") in man_page
         assert f"lanewise {name}" in manual
         assert f"lanewise {name}" in man_page
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import itertools
 import os
 import random
 import sys
@@ -20,7 +19,8 @@ from generator.oracle import expected_results
 ROOT = Path(__file__).resolve().parents[2]
 WIDTHS = ["1", "4", "8", "16"]
 EFFORTS = ["quick", "tuned"]
-PLANS = [str(plan) for plan in range(6)]
+# As in src/abi/variant.h: the cost model's choice, scalar code, and each tile.
+PLANS = [str(plan) for plan in range(18)]
 
 
 def parse_options() -> argparse.Namespace:
@@ -48,10 +48,11 @@ def choose_settings(seed: int, everything: bool) -> list[Settings]:
     """Each width once, and the driver's own width twice. Settings in the environment win."""
     rng = random.Random(seed)
     if everything:
-        rows = [(*row, "") for row in itertools.product([*WIDTHS, ""], EFFORTS, PLANS)]
+        choices = [("quick", "0"), *(("tuned", plan) for plan in PLANS)]
+        rows = [(width, *choice, "") for width in WIDTHS for choice in choices]
     else:
         rows = [(w, rng.choice(EFFORTS), rng.choice(PLANS), rng.choice(cpus())) for w in WIDTHS]
-        rows += [("", "tuned", "0", ""), ("", "tuned", rng.choice(PLANS[1:]), "")]
+        rows += [("", "tuned", "0", ""), ("", "tuned", rng.choice(PLANS[2:]), "")]
     names = [f"LANEWISE_{name}" for name in ("LANES", "EFFORT", "PLAN", "CPU")]
     chosen = dict.fromkeys(tuple(map(os.environ.get, names, row)) for row in rows)
     return [{name: text for name, text in zip(names, row, strict=True) if text} for row in chosen]
