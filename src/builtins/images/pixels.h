@@ -8,73 +8,64 @@ namespace lanewise {
 
 using Image = const GLOBAL ImageDescriptor *;
 
-/// Vector units gather twice as many pixels at once by 32-bit offsets.
-inline bool hasSmallOffsets(Image image) {
-  return image->slicePitch * uint(image->depth * image->layers) <= __INT_MAX__;
+/// Each term of the address is a step of its own. The vectoriser can then keep a row that all lanes
+/// share in a scalar, and shorten the rest to 32 bits where the image is small enough.
+template <typename Pixel>
+__attribute__((always_inline)) GLOBAL Pixel *pixelAt(Image image, int4 position) {
+  GLOBAL uchar *slice =
+      reinterpret_cast<GLOBAL uchar *>(image->pixels) + position.z * long(image->slicePitch);
+  return reinterpret_cast<GLOBAL Pixel *>(slice + position.y * long(image->rowPitch)) + position.x;
 }
 
-template <typename Offset>
-__attribute__((always_inline)) GLOBAL uchar *addressOf(Image image, int4 position) {
-  const Offset offset = Offset(position.z) * Offset(image->slicePitch) +
-                        Offset(position.y) * Offset(image->rowPitch) +
-                        Offset(position.x) * Offset(Format(image->format).pixelBytes());
-  return reinterpret_cast<GLOBAL uchar *>(image->pixels) + offset;
-}
+// An image in the host's memory may be aligned for its channels only.
+struct __attribute__((packed, aligned(4))) TwoWords {
+  uint2 words;
+};
+struct __attribute__((packed, aligned(4))) FourWords {
+  uint4 words;
+};
 
-template <typename Offset> uint4 loadWords(Image image, int4 position) {
-  GLOBAL uchar *address = addressOf<Offset>(image, position);
-  const GLOBAL uint *words = reinterpret_cast<GLOBAL uint *>(address);
+inline uint4 loadWords(Image image, int4 position) {
   switch (Format(image->format).pixelBytes()) {
   case 1:
-    return uint4{*address, 0, 0, 0};
+    return uint4{*pixelAt<uchar>(image, position), 0, 0, 0};
   case 2:
-    return uint4{*reinterpret_cast<GLOBAL ushort *>(address), 0, 0, 0};
+    return uint4{*pixelAt<ushort>(image, position), 0, 0, 0};
   case 4:
-    return uint4{words[0], 0, 0, 0};
+    return uint4{*pixelAt<uint>(image, position), 0, 0, 0};
   case 8:
-    return uint4{words[0], words[1], 0, 0};
+    return pixelAt<TwoWords>(image, position)->words.xyxy;
   default:
-    return uint4{words[0], words[1], words[2], words[3]};
+    return pixelAt<FourWords>(image, position)->words;
   }
 }
 
-template <typename Offset> void storeWords(Image image, int4 position, uint4 words) {
-  GLOBAL uchar *address = addressOf<Offset>(image, position);
-  using Pair = uint2 __attribute__((aligned(4)));
-  using Quad = uint4 __attribute__((aligned(4)));
+inline void storeWords(Image image, int4 position, uint4 words) {
   switch (Format(image->format).pixelBytes()) {
   case 1:
-    *address = words.x;
+    *pixelAt<uchar>(image, position) = words.x;
     break;
   case 2:
-    *reinterpret_cast<GLOBAL ushort *>(address) = words.x;
+    *pixelAt<ushort>(image, position) = words.x;
     break;
   case 4:
-    *reinterpret_cast<GLOBAL uint *>(address) = words.x;
+    *pixelAt<uint>(image, position) = words.x;
     break;
   case 8:
-    *reinterpret_cast<GLOBAL Pair *>(address) = words.xy;
+    pixelAt<TwoWords>(image, position)->words = words.xy;
     break;
   default:
-    *reinterpret_cast<GLOBAL Quad *>(address) = words;
+    pixelAt<FourWords>(image, position)->words = words;
   }
 }
 
 /// Every channel is zero outside the image, which makes the border colour of each format.
 inline uint4 loadChannels(Image image, int4 position, bool isInside) {
-  uint4 words = 0;
-  if (isInside)
-    words =
-        hasSmallOffsets(image) ? loadWords<int>(image, position) : loadWords<long>(image, position);
-  return unpackChannels(Format(image->format), words);
+  return unpackChannels(Format(image->format), isInside ? loadWords(image, position) : uint4(0));
 }
 
 inline void storeChannels(Image image, int4 position, uint4 channels) {
-  const uint4 words = packChannels(Format(image->format), channels);
-  if (hasSmallOffsets(image))
-    storeWords<int>(image, position, words);
-  else
-    storeWords<long>(image, position, words);
+  storeWords(image, position, packChannels(Format(image->format), channels));
 }
 
 } // namespace lanewise

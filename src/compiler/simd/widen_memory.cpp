@@ -2,6 +2,7 @@
 
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/dense_access.h"
+#include "compiler/simd/nearby_gather.h"
 
 using namespace llvm;
 
@@ -35,6 +36,9 @@ public:
     }
     for (const GroupedAccess &member : group_.members)
       emitter_.remark(*member.access, Remark::Kind::Gather);
+    if (const auto nearby = NearbyGather::plan(emitter_, group_, part_))
+      return emitter_.choose(
+          nearby->applies(mask_), [&] { return Values{nearby->load()}; }, scattered);
     return scattered();
   }
 
