@@ -13,5 +13,8 @@ endforeach()
 add_subdirectory(packaging)
 add_subdirectory(examples)
 
+add_subdirectory(src/cuda)
+add_subdirectory(bench/cuda)
+
 enable_testing()
 add_subdirectory(tests)

@@ -18,6 +18,9 @@ inline constexpr uint64_t kLaunchAlignment = 128;
 /// Kernels run on stacks of this size.
 inline constexpr uint64_t kKernelStackBytes = 64 << 20;
 
+/// What get_sync_buffer() points to, zeroed for each launch.
+inline constexpr uint64_t kSyncBufferBytes = 256;
+
 /// Followed by `capacity` bytes of records: a 4-byte format id, then the operands, each padded to
 /// 4 bytes. A work-item adds its record's size to `used` atomically. If the record does not fit, it
 /// writes the id kPrintfEnd where that fits, and its printf returns -1.

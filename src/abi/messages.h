@@ -90,6 +90,9 @@ struct TargetRequest {
   std::string target;
   OutputForm form = OutputForm::Binary;
   AmdProgramBits amd;
+  /// For the CPU's assembly and IR, which are of one variant: as in VariantRequest.
+  std::string cpu;
+  uint32_t lanes = 1;
 };
 
 /// Serves `lanewise inspect`. The reply's `program.manifest` is that of the binary.

@@ -256,6 +256,8 @@ void fields(auto &visit, TargetRequest &request) {
   visit("target", request.target);
   visit("form", request.form);
   visit("amd", request.amd);
+  visit("cpu", request.cpu);
+  visit("lanes", request.lanes);
 }
 
 void fields(auto &visit, InspectRequest &request) { visit("binary", request.binary); }

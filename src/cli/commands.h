@@ -10,5 +10,7 @@ std::unique_ptr<Command> makeRunCommand();
 std::unique_ptr<Command> makeExplainCommand();
 std::unique_ptr<Command> makeInfoCommand();
 std::unique_ptr<Command> makeCacheCommand();
+std::unique_ptr<Command> makeCompileCommand();
+std::unique_ptr<Command> makeInspectCommand();
 
 } // namespace lanewise::cli

@@ -8,5 +8,7 @@ int main(int argc, char **argv) {
   commands.push_back(makeExplainCommand());
   commands.push_back(makeInfoCommand());
   commands.push_back(makeCacheCommand());
+  commands.push_back(makeCompileCommand());
+  commands.push_back(makeInspectCommand());
   return runCommandLine(commands, argc, argv);
 }

@@ -12,12 +12,10 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-bool isCompatible(const Triple &written, const Triple &wanted) {
-  const auto isSpir64 = [](const Triple &triple) {
-    return triple.getArch() == Triple::spir64 || triple.getArch() == Triple::spirv64;
-  };
-  return written.empty() || written.getArch() == wanted.getArch() ||
-         (isSpir64(written) && isSpir64(wanted));
+Triple chooseTriple(const Triple &written, const Triple &wanted) {
+  const bool isPortable =
+      written.getArch() == Triple::spir64 || written.getArch() == Triple::spirv64;
+  return isPortable ? Triple("spir64-unknown-unknown") : wanted;
 }
 
 } // namespace
@@ -28,7 +26,9 @@ Expected<std::unique_ptr<Module>> readLlvmIr(const Bytes &content, StringRef nam
   text.consume_front("\xEF\xBB\xBF");
   // The text parser needs a terminating zero, which a copy has.
   const auto buffer = MemoryBuffer::getMemBufferCopy(text, name);
-  const auto layout = [&](StringRef, StringRef) { return triple.computeDataLayout(); };
+  const auto layout = [&](StringRef written, StringRef) {
+    return chooseTriple(Triple(written), triple).computeDataLayout();
+  };
   SMDiagnostic problem;
   std::unique_ptr<Module> module = parseIR(*buffer, problem, context, ParserCallbacks(layout));
   if (!module) {
@@ -37,10 +37,13 @@ Expected<std::unique_ptr<Module>> readLlvmIr(const Bytes &content, StringRef nam
     problem.print(nullptr, out, /*ShowColors=*/false, /*ShowKindLabel=*/false);
     return failure(StringRef(message).rtrim());
   }
-  if (!isCompatible(module->getTargetTriple(), triple))
-    return failure("the IR is for " + module->getTargetTriple().str() + ", but this target takes " +
+  const Triple &written = module->getTargetTriple();
+  const Triple chosen = chooseTriple(written, triple);
+  if (!written.empty() && written.getArch() != chosen.getArch() &&
+      written.getArch() != Triple::spirv64)
+    return failure("the IR is for " + written.str() + ", but this target takes " +
                    triple.getArchName() + " IR, or IR without a triple");
-  module->setTargetTriple(triple);
+  module->setTargetTriple(chosen);
   if (Error error = verify(*module, "the IR is not valid"))
     return error;
   return module;

@@ -8,7 +8,7 @@
 namespace lanewise {
 
 /// Reads and verifies IR, as text or bitcode. IR that names no triple takes `triple`; IR for
-/// another architecture is refused.
+/// spir64 suits every target and keeps its triple; IR for another architecture is refused.
 llvm::Expected<std::unique_ptr<llvm::Module>> readLlvmIr(const Bytes &content, llvm::StringRef name,
                                                          const llvm::Triple &triple,
                                                          llvm::LLVMContext &context);

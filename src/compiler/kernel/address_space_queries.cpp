@@ -2,6 +2,7 @@
 
 #include "compiler/kernel/address_spaces.h"
 
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -89,35 +90,40 @@ void tagGenericPointers(Module &module) {
   }
 }
 
-CallLowering conversionTo(AddressSpace space) {
+using Convert = Value *(*)(IRBuilderBase &, Value *pointer, Type *type);
+
+CallLowering loweringOf(const BuiltinName &builtin, SpaceTest test, Convert convert) {
+  if (builtin.name == "get_fence")
+    return [=](IRBuilderBase &builder, CallInst &call) {
+      constexpr uint32_t kLocalFence = 1;
+      constexpr uint32_t kGlobalFence = 2;
+      return builder.CreateSelect(test(builder, call.getArgOperand(0), AddressSpace::Local),
+                                  builder.getInt32(kLocalFence), builder.getInt32(kGlobalFence));
+    };
+  const auto space = StringSwitch<std::optional<AddressSpace>>(builtin.name)
+                         .Case("__to_global", AddressSpace::Global)
+                         .Case("__to_local", AddressSpace::Local)
+                         .Case("__to_private", AddressSpace::Private)
+                         .Default(std::nullopt);
+  if (!space)
+    return nullptr;
   return [=](IRBuilderBase &builder, CallInst &call) {
     Value *pointer = call.getArgOperand(0);
-    Value *converted = withoutTag(builder, pointer, call.getType());
-    return builder.CreateSelect(pointsInto(builder, pointer, space), converted,
-                                Constant::getNullValue(call.getType()));
+    Value *converted = convert(builder, pointer, call.getType());
+    return builder.CreateSelect(test(builder, pointer, *space), converted,
+                                nullPointer(*call.getModule(), call.getType()));
   };
 }
 
-Value *lowerGetFence(IRBuilderBase &builder, CallInst &call) {
-  constexpr uint32_t kLocalFence = 1;
-  constexpr uint32_t kGlobalFence = 2;
-  return builder.CreateSelect(pointsInto(builder, call.getArgOperand(0), AddressSpace::Local),
-                              builder.getInt32(kLocalFence), builder.getInt32(kGlobalFence));
-}
-
-CallLowering loweringOf(const BuiltinName &builtin) {
-  if (builtin.name == "__to_global")
-    return conversionTo(AddressSpace::Global);
-  if (builtin.name == "__to_local")
-    return conversionTo(AddressSpace::Local);
-  if (builtin.name == "__to_private")
-    return conversionTo(AddressSpace::Private);
-  return builtin.name == "get_fence" ? lowerGetFence : CallLowering();
+CallLowering taggedLoweringOf(const BuiltinName &builtin) {
+  return loweringOf(builtin, pointsInto, withoutTag);
 }
 
 } // namespace
 
-bool isAddressSpaceQuery(const BuiltinName &builtin) { return loweringOf(builtin) != nullptr; }
+bool isAddressSpaceQuery(const BuiltinName &builtin) {
+  return taggedLoweringOf(builtin) != nullptr;
+}
 
 void lowerAddressSpaceQueries(Module &module) {
   if (none_of(module, [](const Function &function) {
@@ -125,7 +131,15 @@ void lowerAddressSpaceQueries(Module &module) {
       }))
     return;
   tagGenericPointers(module);
-  replaceBuiltinCalls(module, loweringOf);
+  replaceBuiltinCalls(module, taggedLoweringOf);
+}
+
+void lowerAddressSpaceQueries(Module &module, SpaceTest test) {
+  replaceBuiltinCalls(module, [&](const BuiltinName &builtin) {
+    return loweringOf(builtin, test, [](IRBuilderBase &builder, Value *pointer, Type *type) {
+      return builder.CreateAddrSpaceCast(pointer, type);
+    });
+  });
 }
 
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "abi/manifest.h"
 #include "compiler/kernel/builtin_calls.h"
 
 namespace lanewise {
@@ -12,5 +13,11 @@ bool isAddressSpaceQuery(const BuiltinName &builtin);
 /// optimiser, so a module that asks no such question is left alone. No function that takes a
 /// generic pointer may be left undefined.
 void lowerAddressSpaceQueries(llvm::Module &module);
+
+/// Emits an i1 that says whether a generic pointer points into a space.
+using SpaceTest = llvm::Value *(*)(llvm::IRBuilderBase &, llvm::Value *pointer, AddressSpace space);
+
+/// Answers them on a target that has such a test.
+void lowerAddressSpaceQueries(llvm::Module &module, SpaceTest test);
 
 } // namespace lanewise

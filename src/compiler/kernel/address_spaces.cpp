@@ -1,5 +1,7 @@
 #include "compiler/kernel/address_spaces.h"
 
+#include <llvm/IR/Constants.h>
+
 #include <array>
 
 using namespace llvm;
@@ -33,6 +35,16 @@ AddressSpace addressSpaceOf(const Module &module, unsigned number) {
 
 PointerType *pointerType(const Module &module, AddressSpace space) {
   return PointerType::get(module.getContext(), addressSpaceNumber(module, space));
+}
+
+Constant *nullPointer(const Module &module, Type *type) {
+  const Triple &triple = module.getTargetTriple();
+  const AddressSpace space = addressSpaceOf(module, type->getPointerAddressSpace());
+  if (!(triple.isAMDGPU() || triple.isNVPTX()) ||
+      (space != AddressSpace::Local && space != AddressSpace::Private))
+    return Constant::getNullValue(type);
+  return ConstantExpr::getIntToPtr(
+      Constant::getAllOnesValue(module.getDataLayout().getIntPtrType(type)), type);
 }
 
 IntegerType *sizeType(const Module &module) {

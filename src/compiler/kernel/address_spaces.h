@@ -15,6 +15,9 @@ AddressSpace addressSpaceOf(const llvm::Module &module, unsigned number);
 
 llvm::PointerType *pointerType(const llvm::Module &module, AddressSpace space);
 
+/// OpenCL C's NULL. On a GPU it is -1 in local and private memory, whose first variable lies at 0.
+llvm::Constant *nullPointer(const llvm::Module &module, llvm::Type *type);
+
 /// OpenCL C's size_t.
 llvm::IntegerType *sizeType(const llvm::Module &module);
 

@@ -78,26 +78,35 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
 
 } // namespace
 
+Expected<std::unique_ptr<Module>> lowerVariant(const VariantRequest &request,
+                                               TargetMachine &machine, LLVMContext &context,
+                                               StepDumper &dumper, VariantInfo &variant) {
+  std::unique_ptr<Module> module;
+  if (Error error = getLazyBitcodeModule(asBuffer(request.bitcode), context).moveInto(module))
+    return error;
+  Expected<VariantInfo> info = compileKernel(*module, request, machine, dumper);
+  if (Error error = joinErrors(dumper.takeError(), std::move(info).moveInto(variant)))
+    return error;
+  exportEntry(*module, machine, request.kernel);
+  if (Error error = verify(*module, "internal fault: the code for '" + request.kernel.name +
+                                        "' is not valid"))
+    return error;
+  return module;
+}
+
 Error buildVariant(const VariantRequest &request, LLVMContext &context, Reply &reply) {
   Expected<TargetMachine &> machine = cpuMachine(request.cpu, request.key.effort);
   if (!machine)
     return machine.takeError();
   if (Error error = checkHostCanRun(*machine))
     return error;
+
   StepDumper dumper(request);
   context.setDiscardValueNames(!dumper.isEnabled() && request.key.check == CheckLevel::Off);
   std::unique_ptr<Module> module;
-  if (Error error = getLazyBitcodeModule(asBuffer(request.bitcode), context).moveInto(module))
+  if (Error error =
+          lowerVariant(request, *machine, context, dumper, reply.variant).moveInto(module))
     return error;
-
-  Expected<VariantInfo> info = compileKernel(*module, request, *machine, dumper);
-  if (Error error = joinErrors(dumper.takeError(), std::move(info).moveInto(reply.variant)))
-    return error;
-  exportEntry(*module, *machine, request.kernel);
-  if (Error error = verify(*module, "internal fault: the code for '" + request.kernel.name +
-                                        "' is not valid"))
-    return error;
-
   if (dumper.isEnabled())
     dumper.write("s", emitCode(*CloneModule(*module), *machine, CodeGenFileType::AssemblyFile));
   const Bytes object = emitCode(*module, *machine, CodeGenFileType::ObjectFile);

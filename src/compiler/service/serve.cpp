@@ -2,6 +2,8 @@
 
 #include "compiler/service/build_program.h"
 #include "compiler/service/build_variant.h"
+#include "compiler/service/compile_for_target.h"
+#include "compiler/service/inspect_binary.h"
 #include "compiler/support/failure.h"
 
 #include <llvm/IR/DiagnosticHandler.h>
@@ -45,8 +47,12 @@ Error answer(const VariantRequest &request, LLVMContext &context, Reply &reply) 
   return buildVariant(request, context, reply);
 }
 
-Error answer(const auto &, LLVMContext &, Reply &) {
-  return failure("this request is not supported");
+Error answer(const TargetRequest &request, LLVMContext &context, Reply &reply) {
+  return compileForTarget(request, context, reply);
+}
+
+Error answer(const InspectRequest &request, LLVMContext &, Reply &reply) {
+  return inspectBinary(request.binary, reply);
 }
 
 } // namespace

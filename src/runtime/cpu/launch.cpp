@@ -23,7 +23,6 @@ namespace {
 
 /// Holds the arguments of all but the largest kernels, so that a launch allocates nothing.
 constexpr size_t kInlineBytes = 768;
-constexpr size_t kSyncBufferBytes = 256;
 constexpr size_t kMaxSpareLaunches = 256;
 constexpr uint64_t kPicosecondsPerNanosecond = 1000;
 /// A launch that takes this long gains by waiting for tuned code.

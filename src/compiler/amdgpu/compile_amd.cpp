@@ -1,0 +1,164 @@
+#include "compiler/amdgpu/compile_amd.h"
+
+#include "abi/amd_registers.h"
+#include "compiler/amdgpu/amd_binary.h"
+#include "compiler/amdgpu/amd_entry.h"
+#include "compiler/amdgpu/amd_limits.h"
+#include "compiler/amdgpu/amd_wave.h"
+#include "compiler/amdgpu/assembler.h"
+#include "compiler/amdgpu/listing.h"
+#include "compiler/gpu/code_generation.h"
+#include "compiler/gpu/lower_program.h"
+#include "compiler/kernel/address_spaces.h"
+#include "compiler/kernel/kernels.h"
+#include "compiler/support/lld.h"
+#include "compiler/support/llvm_passes.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// The largest group that AMD's own OpenCL allows a kernel by default. More would cap its
+/// registers.
+constexpr uint32_t kUsualGroupItems = 256;
+constexpr uint32_t kCodeObjectVersion = 500;
+
+/// R600 has no partial groups and no denormals.
+void adoptR600Behaviour(ProgramManifest &manifest) {
+  for (KernelManifest &record : manifest.kernels) {
+    record.requiresUniformGroups = true;
+    record.floatMode.f32.denormals = Denormals::Flush;
+  }
+}
+
+/// A flag wins over an attribute in the IR, and that over the ABI's default.
+void setModeAttributes(GpuProgram &program, const AmdProgramBits &bits) {
+  const auto set = [&](Function &function, StringRef attribute, std::optional<uint32_t> flag) {
+    if (flag || !function.hasFnAttribute(attribute))
+      function.addFnAttr(attribute,
+                         toStringRef(flag.value_or(program.target.family == TargetFamily::GcnHsa)));
+  };
+  for (Function &function : *program.module) {
+    if (function.isDeclaration() || !amd::kIeeeMode.existsIn(program.target.generation))
+      continue;
+    set(function, "amdgpu-ieee", bits.ieeeMode);
+    set(function, "amdgpu-dx10-clamp", bits.dx10Clamp);
+  }
+}
+
+/// The range of sizes sets the register budget, and how much local memory a promoted private array
+/// takes.
+void setGroupSizeAttributes(Function &kernel, const KernelManifest &record) {
+  const uint32_t most = *record.gpu->maxGroupItems;
+  const bool isExact = record.attributes.requiredGroupSize && record.requiresUniformGroups;
+  kernel.addFnAttr("amdgpu-flat-work-group-size",
+                   formatv("{0},{1}", isExact ? most : 1, most).str());
+  kernel.addFnAttr("uniform-work-group-size", toStringRef(record.requiresUniformGroups));
+}
+
+/// Without these promises many atomics become compare-and-swap loops.
+void markAtomicsAsDeviceMemory(Module &module) {
+  MDNode *yes = MDNode::get(module.getContext(), {});
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (isa<AtomicRMWInst>(instruction)) {
+        instruction.setMetadata("amdgpu.no.fine.grained.memory", yes);
+        instruction.setMetadata("amdgpu.no.remote.memory", yes);
+      }
+}
+
+/// LLVM's pipeline for R600 lacks this pass.
+void inferAddressSpaces(Module &module, TargetMachine &machine) {
+  FunctionAnalysisManager analyses;
+  PassBuilder(&machine).registerFunctionAnalyses(analyses);
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      InferAddressSpacesPass(addressSpaceNumber(module, AddressSpace::Generic))
+          .run(function, analyses);
+}
+
+Expected<std::string> emitR600(GpuProgram &program, TargetMachine &machine, OutputForm form) {
+  const bool isText = form == OutputForm::Assembly;
+  Expected<std::string> code =
+      generateGpuCode(*program.module, machine,
+                      isText ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
+  if (!code || isText)
+    return code;
+  if (Error error = readEntryPoints(*code, program.manifest))
+    return error;
+  for (KernelManifest &entry : program.manifest.kernels) {
+    if (!entry.gpu)
+      continue;
+    const std::vector<RegisterValue> registers = std::move(entry.gpu->programRegisters);
+    entry.gpu->vectorRegisters = amd::kR600Registers.get(registers.front().value);
+    if (registers.back().address == amd::kR600LocalDwords)
+      entry.localBytes = uint64_t{4} * registers.back().value;
+  }
+  return addManifestSection(*code, program.manifest);
+}
+
+Expected<std::string> emitGcn(GpuProgram &program, TargetMachine &machine, OutputForm form,
+                              const AmdProgramBits &bits) {
+  Expected<std::string> code =
+      generateGpuCode(*program.module, machine, CodeGenFileType::AssemblyFile);
+  if (!code)
+    return code;
+  const std::string listing =
+      completeListing(*code, *program.module, machine, bits, program.manifest);
+  if (form == OutputForm::Assembly)
+    return listing;
+
+  code = assemble(listing, machine);
+  if (!code)
+    return code;
+  if (program.target.family == TargetFamily::GcnConfig)
+    return addManifestSection(*code, program.manifest);
+  Expected<Bytes> linked = linkSharedObject(Bytes(code->begin(), code->end()), {});
+  if (!linked)
+    return linked.takeError();
+  return addManifestSection(toStringRef(*linked), program.manifest);
+}
+
+} // namespace
+
+Expected<std::string> compileForAmd(GpuProgram &program, OutputForm form,
+                                    const AmdProgramBits &bits) {
+  const TargetInfo &target = program.target;
+  Module &module = *program.module;
+  // A group that stays on one compute unit shares its cache, so a barrier need not invalidate it.
+  const auto machine =
+      createGpuMachine(tripleOf(target), target.name, target.generation >= 10 ? "+cumode" : "");
+  if (Error error = checkAmdEntryPoints(program))
+    return error;
+  if (target.family == TargetFamily::R600)
+    adoptR600Behaviour(program.manifest);
+
+  if (Error error = lowerProgram(program, *machine, *makeAmdWave(target),
+                                 {kUsualGroupItems, "workgroup", "agent"}))
+    return error;
+  module.setModuleFlag(Module::Error, "amdhsa_code_object_version", kCodeObjectVersion);
+  setModeAttributes(program, bits);
+  markAtomicsAsDeviceMemory(module);
+  for (Function *kernel : kernelsOf(module)) {
+    KernelManifest &record = recordOf(program.manifest, kernel->getName());
+    setGroupSizeAttributes(*kernel, record);
+    makeAmdEntry(*kernel, record, target);
+  }
+
+  inferAddressSpaces(module, *machine);
+  runLlvmPasses(module, "default<O3>", machine.get());
+  if (Error error = checkAmdInstructions(program))
+    return error;
+  if (form == OutputForm::LlvmIr)
+    return printIr(module);
+  return target.family == TargetFamily::R600 ? emitR600(program, *machine, form)
+                                             : emitGcn(program, *machine, form, bits);
+}
+
+} // namespace lanewise

@@ -1,0 +1,117 @@
+#include "compiler/gpu/read_program.h"
+
+#include "abi/features.h"
+#include "compiler/frontend/read_unit.h"
+#include "compiler/gpu/link_library.h"
+#include "compiler/kernel/build_manifest.h"
+#include "compiler/kernel/call_graph.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+bool lacks(const TargetInfo &target, StringRef feature) {
+  const auto mentions = [&](std::initializer_list<StringRef> parts) {
+    return any_of(parts, [&](StringRef part) { return feature.contains(part); });
+  };
+  // These work on any subset of a wave's lanes, which our scans cannot.
+  if (mentions({"subgroup_ballot", "subgroup_clustered", "subgroup_non_uniform", "all_devices"}))
+    return true;
+  switch (target.family) {
+  case TargetFamily::R600:
+    return mentions({"fp64", "fp16", "int64_", "generic", "program_scope", "_atomic_add",
+                     "_atomic_min_max", "float_atomics"});
+  case TargetFamily::GcnConfig:
+    return mentions({"generic"});
+  case TargetFamily::SpirV:
+    // Each needs an extension of SPIR-V, or a later version.
+    return mentions({"cl_khr_subgroup_", "bit_ops", "integer_dot", "_atomic_add", "_atomic_min_max",
+                     "float_atomics"});
+  default:
+    return false;
+  }
+}
+
+std::vector<std::string> featuresMissingFrom(const TargetInfo &target) {
+  std::vector<std::string> names(kLanguageFeatures.begin(), kLanguageFeatures.end());
+  for (const Extension &extension : kExtensions)
+    names.emplace_back(extension.name);
+  erase_if(names, [&](const std::string &name) { return !lacks(target, name); });
+  return names;
+}
+
+std::unique_ptr<Module> readModule(const SourceUnit &unit, const BuildOptions &options,
+                                   const TargetInfo &target, LLVMContext &context, Reply &reply) {
+  if (unit.language != Language::OpenClC)
+    return readUnit(unit, options, {.triple = tripleOf(target).str()}, context, reply);
+  if (auto module =
+          readUnit(unit, options, {.withoutFeatures = featuresMissingFrom(target)}, context, reply))
+    return module;
+  // If only a missing feature is at fault, a later step can say which kernel needs it, or find that
+  // none does.
+  Reply lenient;
+  auto module = readUnit(unit, options, {}, context, lenient);
+  if (module)
+    reply = std::move(lenient);
+  return module;
+}
+
+/// No GPU can call an entry point. Clang gives each kernel a callable twin, but IR need not.
+void separateCalledKernels(Module &module) {
+  const auto isCall = [](const Use &use) { return isa<CallBase>(use.getUser()); };
+  for (Function *kernel : kernelsOf(module)) {
+    if (none_of(kernel->uses(), isCall))
+      continue;
+    ValueToValueMapTy copies;
+    Function *body = CloneFunction(kernel, copies);
+    body->setName(kKernelBodyPrefix + kernel->getName());
+    body->setLinkage(GlobalValue::InternalLinkage);
+    body->setCallingConv(module.getTargetTriple().isSPIR() ? CallingConv::SPIR_FUNC
+                                                           : CallingConv::C);
+    kernel->replaceUsesWithIf(body, isCall);
+    for (User *call : body->users())
+      cast<CallBase>(call)->setCallingConv(body->getCallingConv());
+  }
+}
+
+void adoptManifest(GpuProgram &program) {
+  ProgramManifest &manifest = program.manifest;
+  // A GPU's loader places and initialises program-scope variables itself.
+  manifest.variableBytes = 0;
+  manifest.variableAlignment = 1;
+  erase_if(manifest.kernels, [](auto &record) { return record.name == kVariableInitialiser; });
+  for (auto [id, record] : enumerate(manifest.kernels)) {
+    record.id = id;
+    erase_if(record.implicitArguments,
+             [](auto &argument) { return argument.value == ImplicitValue::ProgramVariables; });
+    if (isEntryPoint(*program.module->getFunction(record.name)))
+      record.gpu.emplace();
+  }
+}
+
+} // namespace
+
+Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &options,
+                                    const TargetInfo &target, LLVMContext &context, Reply &reply) {
+  GpuProgram program{.target = target, .module = readModule(unit, options, target, context, reply)};
+  if (!program.module)
+    return program;
+  Module &module = *program.module;
+  if (Error error = checkCalls(module, isLinkable))
+    return error;
+  StripDebugInfo(module);
+  separateCalledKernels(module);
+  for (Function &entry : make_filter_range(module, isEntryPoint))
+    entry.setLinkage(GlobalValue::ExternalLinkage);
+  if (Error error = buildManifest(module, target.name, {target.maxGroupItems, target.maxGroupItems})
+                        .moveInto(program.manifest))
+    return error;
+  adoptManifest(program);
+  return program;
+}
+
+} // namespace lanewise

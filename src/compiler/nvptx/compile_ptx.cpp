@@ -1,0 +1,97 @@
+#include "compiler/nvptx/compile_ptx.h"
+
+#include "abi/manifest_lines.h"
+#include "compiler/gpu/code_generation.h"
+#include "compiler/gpu/lower_program.h"
+#include "compiler/gpu/retarget.h"
+#include "compiler/kernel/address_spaces.h"
+#include "compiler/kernel/call_graph.h"
+#include "compiler/kernel/kernels.h"
+#include "compiler/nvptx/ptx_entry.h"
+#include "compiler/nvptx/ptx_wave.h"
+#include "compiler/support/llvm_passes.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// The first version that has sm_90.
+constexpr StringLiteral kPtxVersion = "+ptx78";
+/// More can be had only through local arguments.
+constexpr uint64_t kMaxStaticSharedBytes = 48 << 10;
+
+/// PTX has no mode register. Instructions can flush single-precision operands and results together.
+Error checkEntryPoint(const GpuProgram &program, const KernelManifest &entry) {
+  const auto &[f32, f64] = entry.floatMode;
+  if (f32.rounding != Rounding::Nearest || f64.rounding != Rounding::Nearest)
+    return unsupported(program, entry.name, "directed rounding");
+  if (f64.denormals != Denormals::Keep ||
+      (f32.denormals != Denormals::Keep && f32.denormals != Denormals::Flush))
+    return unsupported(program, entry.name, "this way of flushing denormals");
+  if (!entry.isKernel)
+    return unsupported(program, entry.name, "a graphics calling convention");
+  if (!all_of(entry.name, [](char letter) { return isAlnum(letter) || letter == '_'; }))
+    return unsupported(program, entry.name, "a name with other than ASCII letters, digits and '_'");
+  return Error::success();
+}
+
+/// CUDA cannot pass a pointer to its constant bank, so constants lie in global memory and are read
+/// through the read-only cache.
+void moveConstantsToGlobalMemory(Module &module) {
+  const unsigned constant = addressSpaceNumber(module, AddressSpace::Constant);
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *load = dyn_cast<LoadInst>(&instruction);
+          load && load->getPointerAddressSpace() == constant)
+        load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
+  mergeAddressSpace(module, constant, addressSpaceNumber(module, AddressSpace::Global));
+}
+
+Error measureSharedMemory(GpuProgram &program, Function &kernel) {
+  Expected<Reach> reach = reachOf(&kernel);
+  if (!reach)
+    return reach.takeError();
+  uint64_t &bytes = recordOf(program.manifest, kernel.getName()).localBytes;
+  bytes = 0;
+  for (const GlobalVariable *variable : reach->variables)
+    if (!variable->isDeclaration() &&
+        addressSpaceOf(*program.module, variable->getAddressSpace()) == AddressSpace::Local)
+      bytes = alignTo(bytes, variable->getAlign().valueOrOne()) +
+              kernel.getDataLayout().getTypeAllocSize(variable->getValueType());
+  if (bytes > kMaxStaticSharedBytes)
+    return unsupported(program, kernel.getName(), "more than 48 KiB of local variables");
+  return Error::success();
+}
+
+} // namespace
+
+Expected<std::string> compileForNvidia(GpuProgram &program, OutputForm form) {
+  Module &module = *program.module;
+  const auto machine = createGpuMachine(tripleOf(program.target), program.target.name, kPtxVersion);
+  for (const KernelManifest &record : program.manifest.kernels)
+    if (Error error = record.gpu ? checkEntryPoint(program, record) : Error::success())
+      return error;
+
+  if (Error error = lowerProgram(program, *machine, PtxWave(),
+                                 {program.target.maxGroupItems, "block", "device"}))
+    return error;
+  moveConstantsToGlobalMemory(module);
+  for (Function *kernel : kernelsOf(module))
+    makePtxEntry(*kernel, recordOf(program.manifest, kernel->getName()));
+
+  runLlvmPasses(module, "default<O3>", machine.get());
+  for (Function *kernel : kernelsOf(module))
+    if (Error error = measureSharedMemory(program, *kernel))
+      return error;
+  if (form == OutputForm::LlvmIr)
+    return printIr(module);
+  Expected<std::string> ptx = generateGpuCode(module, *machine, CodeGenFileType::AssemblyFile);
+  if (ptx)
+    *ptx += manifestToLines(program.manifest);
+  return ptx;
+}
+
+} // namespace lanewise

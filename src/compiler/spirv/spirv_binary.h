@@ -1,0 +1,15 @@
+// A SPIR-V module carries the manifest in OpString instructions that nothing refers to.
+#pragma once
+
+#include "abi/manifest.h"
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+namespace lanewise {
+
+std::string addManifestStrings(llvm::StringRef binary, const ProgramManifest &manifest);
+
+llvm::Expected<ProgramManifest> inspectSpirVBinary(llvm::StringRef binary);
+
+} // namespace lanewise
