@@ -7,7 +7,7 @@
 #include "compiler/spirv/standard_builtins.h"
 #include "compiler/support/llvm_passes.h"
 
-#include <llvm/IR/Instructions.h>
+#include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
 
@@ -38,20 +38,28 @@ void inlineKernelBodies(Module &module) {
   runLlvmPasses(module, "always-inline,globaldce,function(mem2reg,simplifycfg)", nullptr);
 }
 
-/// The back end looks up the type of each printf's format among the values of the module's last
-/// function, and stops if it finds a pointer there that is not to constant memory.
-void endWithEmptyFunction(Module &module) {
-  LLVMContext &context = module.getContext();
-  Function *last = Function::Create(FunctionType::get(Type::getVoidTy(context), false),
-                                    GlobalValue::InternalLinkage, "lanewise.last", module);
-  last->setCallingConv(CallingConv::SPIR_FUNC);
-  ReturnInst::Create(context, BasicBlock::Create(context, "", last));
+/// The back end looks for the type of a printf format in the wrong function, and so may stop for
+/// want of this extension. No format needs it: it is allowed, and then taken out of the result.
+constexpr StringLiteral kPrintfExtension = "SPV_EXT_relaxed_printf_string_address_space";
+
+void allowPrintfExtension() {
+  cl::Option &extensions = *cl::getRegisteredOptions().lookup("spirv-ext");
+  extensions.addOccurrence(0, extensions.ArgStr, ("+" + kPrintfExtension).str());
+}
+
+Expected<std::string> emitAssembly(Module &module, TargetMachine &machine) {
+  Expected<std::string> text = generateGpuCode(module, machine, CodeGenFileType::AssemblyFile);
+  if (!text)
+    return text;
+  const auto [before, after] = StringRef(*text).split(("\tOpExtension \"" + kPrintfExtension + "\"\n").str());
+  return (before + after).str();
 }
 
 } // namespace
 
 Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
   Module &module = *program.module;
+  allowPrintfExtension();
   const auto machine = createGpuMachine(Triple(kTriple), "", "", CodeGenOptLevel::None);
   if (Error error = adoptDriverBehaviour(program))
     return error;
@@ -59,19 +67,17 @@ Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
   if (Error error = useStandardBuiltins(program))
     return error;
   inlineKernelBodies(module);
-  if (module.getFunction("printf"))
-    endWithEmptyFunction(module);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
 
   if (form == OutputForm::LlvmIr)
     return printIr(module);
   if (form == OutputForm::Assembly)
-    return generateGpuCode(module, *machine, CodeGenFileType::AssemblyFile);
+    return emitAssembly(module, *machine);
   Expected<std::string> binary = generateGpuCode(module, *machine, CodeGenFileType::ObjectFile);
   if (!binary)
     return binary;
-  return addManifestStrings(*binary, program.manifest);
+  return addManifestStrings(withoutExtension(*binary, kPrintfExtension), program.manifest);
 }
 
 } // namespace lanewise

@@ -30,26 +30,40 @@ enum Opcode : uint16_t {
   OpExecutionModeId = 331,
 };
 
-/// Empty at the end of the module, or at a damaged instruction.
-StringRef firstInstruction(StringRef code) {
-  const size_t bytes = code.size() < kWordBytes ? 0 : kWordBytes * read16le(code.data() + 2);
-  return bytes <= code.size() ? code.take_front(bytes) : "";
-}
-
 uint16_t opcodeOf(StringRef instruction) { return read16le(instruction.data()); }
+
+/// Ends early at a damaged instruction.
+SmallVector<StringRef> instructionsOf(StringRef binary) {
+  SmallVector<StringRef> instructions;
+  for (StringRef rest = binary.substr(kHeaderBytes); rest.size() >= kWordBytes;) {
+    const size_t bytes = kWordBytes * read16le(rest.data() + 2);
+    if (bytes == 0 || bytes > rest.size())
+      break;
+    instructions.push_back(rest.take_front(bytes));
+    rest = rest.drop_front(bytes);
+  }
+  return instructions;
+}
 
 /// Strings belong at the start of the debug section.
 StringRef fromDebugSection(StringRef binary) {
-  StringRef rest = binary.substr(kHeaderBytes);
-  for (StringRef next; !(next = firstInstruction(rest)).empty(); rest = rest.substr(next.size()))
+  for (const StringRef instruction : instructionsOf(binary))
     if (!is_contained<uint16_t>({OpCapability, OpExtension, OpExtInstImport, OpMemoryModel,
                                  OpEntryPoint, OpExecutionMode, OpExecutionModeId},
-                                opcodeOf(next)))
-      break;
-  return rest;
+                                opcodeOf(instruction)))
+      return binary.drop_front(instruction.begin() - binary.begin());
+  return "";
 }
 
 } // namespace
+
+std::string withoutExtension(StringRef binary, StringRef name) {
+  std::string result = binary.take_front(kHeaderBytes).str();
+  for (const StringRef instruction : instructionsOf(binary))
+    if (opcodeOf(instruction) != OpExtension || instruction.substr(kWordBytes).rtrim('\0') != name)
+      result += instruction;
+  return result;
+}
 
 std::string addManifestStrings(StringRef binary, const ProgramManifest &manifest) {
   const StringRef rest = fromDebugSection(binary);
@@ -71,13 +85,13 @@ std::string addManifestStrings(StringRef binary, const ProgramManifest &manifest
 }
 
 Expected<ProgramManifest> inspectSpirVBinary(StringRef binary) {
-  std::string strings;
-  StringRef rest = binary.substr(kHeaderBytes);
-  for (StringRef next; !(next = firstInstruction(rest)).empty(); rest = rest.substr(next.size()))
-    if (opcodeOf(next) == OpString)
-      strings += next.substr(kStringTextOffset);
-  if (!rest.empty())
+  const SmallVector<StringRef> instructions = instructionsOf(binary);
+  if (instructions.empty() || instructions.back().end() != binary.end())
     return failure("the SPIR-V module is damaged");
+  std::string strings;
+  for (const StringRef instruction : instructions)
+    if (opcodeOf(instruction) == OpString)
+      strings += instruction.substr(kStringTextOffset);
   if (std::optional<ProgramManifest> manifest = manifestFromLines(strings))
     return std::move(*manifest);
   return failure("the SPIR-V module holds no Lanewise manifest");

@@ -8,6 +8,8 @@
 
 namespace lanewise {
 
+std::string withoutExtension(llvm::StringRef binary, llvm::StringRef name);
+
 std::string addManifestStrings(llvm::StringRef binary, const ProgramManifest &manifest);
 
 llvm::Expected<ProgramManifest> inspectSpirVBinary(llvm::StringRef binary);
