@@ -15,7 +15,7 @@ namespace lanewise {
 namespace {
 
 constexpr uint32_t kDefaultCacheMebibytes = 1024;
-constexpr uint32_t kDefaultBuildSeconds = 600;
+constexpr uint32_t kDefaultBuildSeconds = 1800;
 constexpr uint32_t kMaxLanes = 16;
 
 std::string text(const char *name) {
