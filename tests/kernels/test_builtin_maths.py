@@ -1,5 +1,6 @@
 """Maths functions against extended precision, within the specification's bounds."""
 
+import hashlib
 import math
 
 import numpy as np
@@ -118,6 +119,7 @@ def specification(x, y, n, dtype):
 
 
 def check_accuracy(device, real):
+    """Returns a digest of the results, in which all NaNs are alike."""
     dtype = REALS[real]
     x, y = operands(dtype)
     n = np.resize(np.array([*range(-9, 12), -200, 155], np.int32), len(x))
@@ -126,9 +128,17 @@ def check_accuracy(device, real):
     prologue = f"{real} real; int whole;"
     results = evaluate(device, expected, dtype, prologue=prologue, x=x, y=y, n=n)
     for name, (exact, bound) in expected.items():
-        assert_within(
-            name, results[name], exact, min(bound, 2) if real == "half" else bound, x, y, n
-        )
+        allowed = min(bound, 2) if real == "half" else bound
+        assert_within(name, results[name], exact, allowed, x, y, n)
+    table = np.array(list(results.values()))
+    return hashlib.sha256(np.where(np.isnan(table), np.nan, table).tobytes()).hexdigest()
+
+
+def check_accuracy_with(python, real, **settings):
+    script = f"""
+        import device, test_builtin_maths
+        print(test_builtin_maths.check_accuracy(device.Device(), {real!r}))"""
+    return python(script, env=settings).stdout.strip()
 
 
 @pytest.mark.parametrize("real", REALS)
@@ -138,8 +148,11 @@ def test_accuracy(device, real):
 
 @pytest.mark.parametrize(("cpu", "real"), [("haswell", "double"), ("x86-64", "half")])
 def test_accuracy_on_older_processors(python, cpu, real):
-    script = f"import device, test_builtin_maths as t; t.check_accuracy(device.Device(), {real!r})"
-    python(script, env={"LANEWISE_CPU": cpu})
+    check_accuracy_with(python, real, LANEWISE_CPU=cpu)
+
+
+def test_one_lane_gives_the_same_bits(device, python):
+    assert check_accuracy_with(python, "float", LANEWISE_LANES=1) == check_accuracy(device, "float")
 
 
 def test_results_that_users_expect_to_be_exact(device):

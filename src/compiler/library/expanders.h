@@ -24,7 +24,8 @@ struct BuiltinCall {
   llvm::Type *resultType() const { return instruction.getType(); }
 };
 
-/// Returns the call's result, which is ignored for a function that has none.
+/// Returns the call's result, which is ignored for a function that has none, or null if the program
+/// declared an overload that does not exist.
 using Expander = std::function<llvm::Value *(const BuiltinCall &)>;
 
 // Each is empty for a signature of another family.

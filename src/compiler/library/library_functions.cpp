@@ -75,6 +75,8 @@ private:
 Value *expand(const BuiltinCall &call, const Instance &instance) {
   IRBuilderBase &builder = call.builder;
   Function &callee = call.library.declare(instance.name);
+  if (callee.arg_size() != call.operandCount())
+    return nullptr;
   std::optional<SecondResult> second;
   if (call.signature.parameters.back().isPointer)
     second.emplace(call, instance.promotesHalf);
@@ -88,6 +90,9 @@ Value *expand(const BuiltinCall &call, const Instance &instance) {
     }
     if (second)
       arguments.back() = second->address();
+    if (!equal(map_range(arguments, std::mem_fn(&Value::getType)),
+               callee.getFunctionType()->params()))
+      return nullptr;
     Value *result = emitCall(builder, callee, arguments);
     results.push_back(castIfFloat(builder, result, call.resultType()->getScalarType()));
     if (second)

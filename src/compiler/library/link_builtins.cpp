@@ -47,8 +47,8 @@ Error expandCalls(Function &declaration, const Builtin &builtin, BitcodeLibrary 
     Value *result = builtin.expand({*call, builtin.signature, builder, library});
     if (!call->getType()->isVoidTy()) {
       if (!result || result->getType() != call->getType())
-        return failure("the built-in function " + demangle(declaration.getName()) +
-                       " is declared with the wrong result type");
+        return failure("the function " + demangle(declaration.getName()) +
+                       " is not defined, and its types match no built-in function");
       call->replaceAllUsesWith(result);
     }
     call->eraseFromParent();
