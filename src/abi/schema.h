@@ -35,6 +35,7 @@ constexpr auto names(ImplicitValue) {
 }
 constexpr auto names(ImplicitPart) { return std::array{"whole", "full_groups", "remainder"}; }
 constexpr auto names(OutputForm) { return std::array{"bin", "asm", "llvm"}; }
+constexpr auto names(Footprint) { return std::array{"small", "large", "huge"}; }
 constexpr auto names(Effort) { return std::array{"quick", "tuned"}; }
 constexpr auto names(Remark::Kind) {
   return std::array{"uniform", "vector",           "strided",        "guarded",
@@ -166,6 +167,7 @@ void fields(auto &visit, VariantKey &key) {
   visit("small_buffers", key.smallBuffers);
   visit("disjoint_buffers", key.disjointBuffers);
   visit("known_arguments", key.knownArguments);
+  visit("footprint", key.footprint);
   visit("plan", key.plan);
   visit("explain", key.explain);
   visit("check", key.check);

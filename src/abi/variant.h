@@ -26,6 +26,15 @@ enum class Effort : uint8_t {
   Tuned,
 };
 
+/// How much memory a launch touches. This changes only hints, never results.
+enum class Footprint : uint8_t {
+  Small,
+  /// More than a core's own caches hold.
+  Large,
+  /// More than all caches hold.
+  Huge,
+};
+
 /// Memory objects below this size let offsets within them be computed in 32 bits.
 inline constexpr uint64_t kSmallBufferBytes = 1 << 30;
 /// For a kernel that does not observe groups, the runtime picks local sizes freely, of any volume.
@@ -56,6 +65,7 @@ struct VariantKey {
   /// No buffer or image argument that is written overlaps another argument.
   bool disjointBuffers = false;
   std::vector<KnownArgument> knownArguments;
+  Footprint footprint = Footprint::Small;
   /// How work-items are laid on lanes.
   uint32_t plan = kModelPlan;
   /// Asks for VariantInfo::remarks. The code is the same either way.

@@ -89,8 +89,7 @@ Settings readSettings() {
   read.cpu = cpuName();
   read.lanes = laneCount(read.cpu);
   read.effort = effort();
-  if (const auto plan = number("LANEWISE_PLAN", 0, INT_MAX))
-    read.plan = *plan % kPlanCount;
+  read.plan = number("LANEWISE_PLAN", 0, INT_MAX);
   read.check = static_cast<CheckLevel>(number("LANEWISE_CHECK", 0, 2).value_or(0));
   read.logsErrors = number("LANEWISE_LOG", 0, 1).value_or(0) != 0;
   read.dumpDirectory = path("LANEWISE_DUMP_DIR");

@@ -63,6 +63,8 @@ public:
         const unsigned width = code_.lanes * code_.choice.tile.columns;
         if (region_.reportsRowLimit)
           emitCountedLoop(builder_, begin_[0], [&] { return reportedEnd(); }, width, body);
+        else if (code_.leadIn)
+          runShiftedRow({begin_[0], y, z}, width, body);
         else
           loop(begin_[0], end_[0], width, body);
       });
@@ -91,6 +93,23 @@ private:
         builder_.CreateLoad(builder_.getInt64Ty(), frame_.report(offsetof(RegionReport, rowLimit)));
     return builder_.CreateTrunc(lesser(limit, builder_.CreateZExt(end_[0], limit->getType())),
                                 end_[0]->getType());
+  }
+
+  void runShiftedRow(const Triple &start, unsigned width, LoopBody body) {
+    Value *first = lesser(builder_.CreateAdd(start[0], call(code_.leadIn, start, {})), end_[0]);
+    onlyIf(builder_.CreateICmpNE(first, start[0]), [&] { call(code_.careful, start, {}, first); });
+    onlyIf(builder_.CreateICmpNE(first, end_[0]),
+           [&] { emitCountedLoop(builder_, first, end_[0], width, body); });
+  }
+
+  void onlyIf(Value *condition, function_ref<void()> body) {
+    BasicBlock *then = frame_.newBlock("then");
+    BasicBlock *after = frame_.newBlock("after");
+    builder_.CreateCondBr(condition, then, after);
+    builder_.SetInsertPoint(then);
+    body();
+    builder_.CreateBr(after);
+    builder_.SetInsertPoint(after);
   }
 
   void runTile(const Triple &corner) {
@@ -156,7 +175,7 @@ private:
     }
   }
 
-  Value *call(Function *function, const Triple &corner, const Tile &tile) {
+  Value *call(Function *function, const Triple &corner, const Tile &tile, Value *end = nullptr) {
     SmallVector<Triple> positions;
     for (unsigned row = 0; row < tile.rows; ++row)
       for (unsigned column = 0; column < tile.columns; ++column)
@@ -166,9 +185,9 @@ private:
     for (unsigned input = 0; input < frame_.item.inputs.size(); ++input)
       for (const auto [part, position] : enumerate(positions))
         arguments.push_back(inputOf(input, position, part));
-    if (code_.lanes > 1)
+    if (arguments.size() < function->arg_size())
       arguments.push_back(builder_.CreateTrunc(
-          lesser(builder_.CreateSub(end_[0], corner[0]), frame_.id(code_.lanes)),
+          lesser(builder_.CreateSub(end ? end : end_[0], corner[0]), frame_.id(code_.lanes)),
           builder_.getInt32Ty()));
     return frame_.calls.emplace_back(builder_.CreateCall(function, arguments));
   }

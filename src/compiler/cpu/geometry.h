@@ -19,6 +19,12 @@ enum class Traversal : uint8_t {
   Fused,
 };
 
+/// How many vectors of work-items run together along the first loop and along the second.
+struct Tile {
+  unsigned columns = 1;
+  unsigned rows = 1;
+};
+
 struct Geometry {
   Traversal traversal = Traversal::Rows;
   unsigned lanes = 1;

@@ -26,18 +26,35 @@ simd::ShapeAnalysis analyseGroup(const ItemFunction &item) {
   return {*item.function, std::move(group)};
 }
 
-std::vector<simd::Shape> inputShapes(const Function &region, const Geometry &geometry) {
-  std::vector<simd::Shape> shapes = uniformShapes(region);
-  const bool slotsAreAligned = geometry.slotsPerRow() || geometry.traversal == Traversal::Flat;
-  for (const unsigned input : {kPositionX, kSlot, kChunkSlot}) {
-    KnownBits first = shapes[input].base;
-    if (input != kSlot || slotsAreAligned)
-      first.Zero.setLowBits(Log2_32(geometry.lanes));
-    shapes[input] = simd::Shape::linear(first, geometry.lanes, [](unsigned lane) { return lane; });
-    shapes[input].axes = input == kPositionX ? simd::kColumns : simd::kColumns | simd::kRows;
-  }
-  shapes[kPositionY].axes = simd::kRows;
-  return shapes;
+simd::Chunk withTile(simd::Chunk chunk, const Tile &tile, const Function &region,
+                     const Geometry &geometry, bool rowsAreShifted) {
+  chunk.columns = tile.columns;
+  chunk.rows = tile.rows;
+  chunk.arguments = chunk.wholeArguments = uniformShapes(region);
+  const unsigned lanes = chunk.lanes;
+  const unsigned width = lanes * tile.columns;
+  // An input that grows by `perItem` along a row and by `perRow` from one row to the next.
+  const auto describe = [&](FixedInput input, int64_t perItem, std::optional<int64_t> perRow,
+                            unsigned partAlignment, unsigned tileAlignment) {
+    const auto offsetOf = [&](unsigned lane) {
+      return lane % width * perItem + lane / width * perRow.value_or(0);
+    };
+    KnownBits first = chunk.arguments[input].base;
+    first.Zero.setLowBits(Log2_32(partAlignment));
+    chunk.arguments[input] = simd::Shape::linear(first, lanes, offsetOf);
+    chunk.arguments[input].axes = (perItem ? simd::kColumns : 0) | (perRow != 0 ? simd::kRows : 0);
+    first.Zero.setLowBits(Log2_32(tileAlignment));
+    chunk.wholeArguments[input] = perRow || tile.rows == 1
+                                      ? simd::Shape::linear(first, lanes * chunk.parts(), offsetOf)
+                                      : simd::Shape::varying();
+  };
+  const unsigned slotAlignment =
+      geometry.slotsPerRow() || geometry.traversal == Traversal::Flat ? lanes : 1;
+  describe(kPositionX, 1, 0, rowsAreShifted ? 1 : lanes, rowsAreShifted ? 1 : width);
+  describe(kPositionY, 0, 1, 1, geometry.traversal == Traversal::Rows ? tile.rows : 1);
+  describe(kSlot, 1, geometry.slotsPerRow(), slotAlignment, slotAlignment);
+  describe(kChunkSlot, 1, width, lanes, 1U << 31);
+  return chunk;
 }
 
 } // namespace lanewise::cpu

@@ -9,8 +9,10 @@ namespace lanewise::cpu {
 /// Finds what is the same in all work-items of a group.
 simd::ShapeAnalysis analyseGroup(const ItemFunction &item);
 
-/// The shapes of the parameters of a region, for lanes along the first work-item loop and rows of
-/// parts along the second.
-std::vector<simd::Shape> inputShapes(const llvm::Function &region, const Geometry &geometry);
+/// Gives a chunk the tile's parts and the shapes of a region's parameters, with lanes and columns
+/// along the first work-item loop and rows along the second. In shifted rows, a tile may start
+/// anywhere.
+simd::Chunk withTile(simd::Chunk chunk, const Tile &tile, const llvm::Function &region,
+                     const Geometry &geometry, bool rowsAreShifted);
 
 } // namespace lanewise::cpu

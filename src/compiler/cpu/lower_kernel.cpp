@@ -11,6 +11,7 @@
 #include "compiler/cpu/narrowing.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/split_vectors.h"
+#include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
 #include "compiler/simd/shape_analysis.h"
 #include "compiler/support/llvm_passes.h"
@@ -63,8 +64,7 @@ public:
       optimiseRegion(region, scopes);
     observe_("regions", module_);
 
-    const CodeOptions options{key_, geometry_, manifest_.usesSubGroups,
-                              has("+avx512f") ? 32U : 16U};
+    const CodeOptions options{item, manifest_, key_, has("+avx512f") ? 32U : 16U};
     std::vector<RegionCode> code;
     for (const Region &region : graph.regions)
       code.push_back(compileRegion(region, options));
@@ -150,11 +150,12 @@ private:
 
   void optimiseEntry(Function &entry) {
     unlockLocalAtomics(entry);
+    allowAnyAlignment(entry);
+    lowerStreams(entry);
     run(entry, {"sroa<preserve-cfg>,simplifycfg", kTidy, "loop-mssa(licm)"});
     if (isTuned())
       run(entry, {"jump-threading,correlated-propagation", kTidy,
                   "loop-mssa(licm),gvn<no-pre;no-load-pre>", kTidy});
-    allowAnyAlignment(entry);
   }
 
   /// A host may pass memory that is not aligned for its short vectors, and x86 does not mind.

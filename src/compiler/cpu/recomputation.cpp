@@ -13,9 +13,7 @@ namespace {
 constexpr size_t kLongestRecipe = 48;
 
 bool isIndexArithmetic(const Instruction &instruction) {
-  return instruction.getType()->isIntOrPtrTy() &&
-         isa<BinaryOperator, CastInst, ICmpInst, SelectInst, GetElementPtrInst, MinMaxIntrinsic>(
-             instruction);
+  return simd::hasShapeRule(instruction) && !isa<FreezeInst>(instruction);
 }
 
 /// The instructions that compute a value, operands first.

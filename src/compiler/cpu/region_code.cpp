@@ -3,7 +3,12 @@
 #include "compiler/cpu/atomics.h"
 #include "compiler/cpu/group_shapes.h"
 #include "compiler/cpu/lane_calls.h"
+#include "compiler/cpu/row_walks.h"
+#include "compiler/cpu/streaming.h"
+#include "compiler/cpu/unrolling.h"
+#include "compiler/simd/full_iterations.h"
 #include "compiler/simd/vectorise.h"
+#include "compiler/support/llvm_passes.h"
 #include "compiler/support/safe_division.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -20,53 +25,114 @@ bool divides(const std::optional<uint32_t> &extent, unsigned step) {
   return step == 1 || (extent && *extent % step == 0);
 }
 
-RegionCode keepScalar(Function &function, StringRef reason) {
-  for (Instruction &instruction : instructions(function))
-    preventDivisionTrap(instruction);
-  return {.careful = &function, .whyScalar = reason};
-}
+class RegionCompiler {
+public:
+  RegionCompiler(const Region &region, const CodeOptions &options)
+      : region_(region), function_(*region.function), options_(options),
+        geometry_(options.item.geometry), key_(options.key) {}
+
+  RegionCode compile() {
+    const bool mayBeScalar = !options_.manifest.usesSubGroups;
+    if (region_.extents[0] == 1U && mayBeScalar)
+      return keepScalar("only one work-item of each row has anything to do");
+    if (geometry_.lanes == 1)
+      return keepScalar("one lane was asked for");
+
+    simd::normaliseControlFlow(function_);
+    if (key_.effort == Effort::Tuned)
+      transposeRowWalks();
+    const simd::ShapeAnalysis shapes = analyseCareful();
+    if (mayBeScalar && maySpin(shapes.flow().loops()))
+      return keepScalar("a loop may wait for another work-item");
+    if (mayBeScalar && key_.plan == kModelPlan &&
+        TileCost(shapes, options_.vectorRegisters).favoursScalar(region_.extents[0])) {
+      code_.choice.rivals = {kFirstTilePlan};
+      return keepScalar("its accesses would be gathers and scatters, with little else to do");
+    }
+
+    code_.lanes = geometry_.lanes;
+    if (key_.effort == Effort::Tuned && region_.extents[0].value_or(code_.lanes) >= code_.lanes &&
+        function_.getInstructionCount() < kMostInstructionsTwice) {
+      code_.leadIn = markStreams(function_, shapes, options_.item, options_.manifest, key_);
+      addFastCode();
+    } else {
+      code_.careful = simd::vectorise(function_, shapes, remarks());
+    }
+    return std::move(code_);
+  }
+
+private:
+  simd::Remarks *remarks() { return key_.explain ? &code_.remarks : nullptr; }
+
+  simd::Chunk chunkOf(const Tile &tile, bool isFast) const {
+    const bool rowsAreShifted = code_.leadIn != nullptr;
+    return withTile(
+        {.lanes = geometry_.lanes,
+         .isPartial = !isFast && (rowsAreShifted || !divides(region_.extents[0], geometry_.lanes)),
+         .mayDecline = isFast,
+         .smallObjects = key_.smallBuffers,
+         .calls = &calls_},
+        tile, function_, geometry_, rowsAreShifted);
+  }
+
+  simd::ShapeAnalysis analyseCareful() const { return {function_, chunkOf({}, false)}; }
+  simd::ShapeAnalysis analyseFast(const Tile &tile) const {
+    return {function_, chunkOf(tile, true)};
+  }
+
+  RegionCode keepScalar(StringRef reason) {
+    for (Instruction &instruction : instructions(function_))
+      preventDivisionTrap(instruction);
+    code_.careful = &function_;
+    code_.whyScalar = reason;
+    return std::move(code_);
+  }
+
+  void transposeRowWalks() {
+    const SmallVector<BasicBlock *> headers = findRowWalks(analyseCareful());
+    if (headers.empty())
+      return;
+    unrollInPart(function_, headers, geometry_.lanes);
+    runLlvmPasses(function_,
+                  "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg",
+                  nullptr);
+    simd::normaliseControlFlow(function_);
+  }
+
+  void addFastCode() {
+    Region shape = region_;
+    // Each row has a lead-in of its own.
+    if (code_.leadIn)
+      shape.extents[1] = 1;
+    code_.choice = chooseTile(shape, TileCost(analyseFast({2, 2}), options_.vectorRegisters),
+                              code_.lanes, key_.plan);
+    const Tile &tile = code_.choice.tile;
+    code_.hasPartialTiles = code_.leadIn ||
+                            !divides(region_.extents[0], code_.lanes * tile.columns) ||
+                            !divides(region_.extents[1], tile.rows);
+    const simd::ShapeAnalysis shapes = analyseFast(tile);
+    if (code_.hasPartialTiles || shapes.insistsOnAnything())
+      code_.careful = simd::vectorise(function_, analyseCareful(), remarks());
+
+    simd::Remarks *fastRemarks = code_.careful ? nullptr : remarks();
+    code_.fast = simd::splitOffFullIterations(function_, shapes)
+                     ? simd::vectorise(function_, analyseFast(tile), fastRemarks)
+                     : simd::vectorise(function_, shapes, fastRemarks);
+  }
+
+  const Region &region_;
+  Function &function_;
+  const CodeOptions &options_;
+  const Geometry &geometry_;
+  const VariantKey &key_;
+  LaneCalls calls_;
+  RegionCode code_;
+};
 
 } // namespace
 
 RegionCode compileRegion(const Region &region, const CodeOptions &options) {
-  Function &function = *region.function;
-  const unsigned lanes = options.geometry.lanes;
-  if (region.extents[0] == 1U && !options.usesSubGroups)
-    return keepScalar(function, "only one work-item of each row has anything to do");
-  if (lanes == 1)
-    return keepScalar(function, "one lane was asked for");
-
-  simd::normaliseControlFlow(function);
-  const LaneCalls calls;
-  const simd::Chunk single{.lanes = lanes,
-                           .arguments = inputShapes(function, options.geometry),
-                           .isPartial = !divides(region.extents[0], lanes),
-                           .smallObjects = options.key.smallBuffers,
-                           .calls = &calls};
-  const simd::ShapeAnalysis careful(function, single);
-  if (!options.usesSubGroups && maySpin(careful.flow().loops()))
-    return keepScalar(function, "a loop may wait for another work-item");
-
-  RegionCode code{.lanes = lanes};
-  simd::Remarks *remarks = options.key.explain ? &code.remarks : nullptr;
-  bool needsCareful = true;
-  if (options.key.effort == Effort::Tuned && region.extents[0].value_or(lanes) >= lanes &&
-      function.getInstructionCount() < kMostInstructionsTwice) {
-    simd::Chunk whole = single;
-    whole.isPartial = false;
-    whole.mayDecline = true;
-    code.choice = chooseTile(region, whole, options.vectorRegisters, options.key.plan);
-    whole.columns = code.choice.tile.columns;
-    whole.rows = code.choice.tile.rows;
-    const simd::ShapeAnalysis fast(function, whole);
-    code.hasPartialTiles = !divides(region.extents[0], lanes * whole.columns) ||
-                           !divides(region.extents[1], whole.rows);
-    needsCareful = code.hasPartialTiles || fast.insistsOnAnything();
-    code.fast = simd::vectorise(function, fast, needsCareful ? nullptr : remarks);
-  }
-  if (needsCareful)
-    code.careful = simd::vectorise(function, careful, remarks);
-  return code;
+  return RegionCompiler(region, options).compile();
 }
 
 } // namespace lanewise::cpu

@@ -16,6 +16,9 @@ struct RegionCode {
   llvm::Function *fast = nullptr;
   /// Runs any one vector: the ends of rows, and tiles that `fast` declines. Null if there are none.
   llvm::Function *careful = nullptr;
+  /// If not null, gives how many work-items `careful` runs at the start of a row, so that the
+  /// stores of the tiles after them fill whole cache lines.
+  llvm::Function *leadIn = nullptr;
   /// Some tiles reach past the end of a row, or past the last row.
   bool hasPartialTiles = false;
   llvm::StringRef whyScalar;
@@ -23,9 +26,9 @@ struct RegionCode {
 };
 
 struct CodeOptions {
+  const ItemFunction &item;
+  const KernelManifest &manifest;
   const VariantKey &key;
-  const Geometry &geometry;
-  bool usesSubGroups;
   unsigned vectorRegisters;
 };
 

@@ -1,6 +1,9 @@
 // The figures are rounded from Zen 4 and Skylake-X. Only ratios between tiles matter.
 #include "compiler/cpu/tile_cost.h"
 
+#include "compiler/cpu/row_walks.h"
+#include "compiler/simd/record_gather.h"
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -15,6 +18,8 @@ constexpr double kAssumedTrips = 24;
 /// How far ahead the CPU finds independent work on its own.
 constexpr double kWindowInstructions = 96;
 constexpr double kLoopCycles = 1;
+constexpr double kScalarCycles = 0.35;
+constexpr double kMispredictionCycles = 8;
 constexpr double kSpillCycles = 0.7;
 constexpr double kNewLineCycles = 0.5;
 /// What each doubling of the work-items wastes on lanes that wait for others.
@@ -29,14 +34,30 @@ struct Timing {
   bool isScalarWork = false;
 };
 
-Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shapes) {
-  if (const Value *pointer = getLoadStorePointerOperand(&instruction);
-      pointer && !instruction.isAtomic()) {
-    const simd::Shape &address = shapes.shapeOf(pointer);
-    if (!address.hasBase())
-      return {isa<StoreInst>(instruction) ? 24.0 : 13.0, 30, true};
-    return {isa<StoreInst>(instruction) ? 1 : 0.5, 0};
+/// The time of a whole group, shared among its members.
+Timing timingOf(const simd::AccessGroup &group, const simd::ShapeAnalysis &shapes) {
+  const simd::Shape &address = shapes.shapeOf(getLoadStorePointerOperand(group.leader));
+  const double lanes = shapes.chunk().lanes;
+  const auto members = static_cast<double>(group.members.size());
+  const bool stores = isa<StoreInst>(group.leader);
+  const auto bytes = static_cast<double>(
+      group.leader->getDataLayout().getTypeStoreSize(getLoadStoreType(group.leader)));
+  if (address.hasBase()) {
+    SmallDenseSet<int64_t> starts;
+    for (const int64_t offset : address.offsets)
+      starts.insert(static_cast<int64_t>(
+          std::floor(static_cast<double>(offset - address.lowestOffset()) / (bytes * lanes))));
+    const double windows = std::max<double>(starts.size(), members);
+    if (windows <= members * std::max(lanes / 2, 2.0))
+      return {windows * ((stores ? 1 : 0.5) + 0.4 * std::log2(windows)) / members,
+              windows > 1 ? 6.0 : 0.0};
   }
+  if (simd::isRecordGather(group, shapes.chunk().lanes))
+    return {1.5 * lanes / members, 30, true};
+  return {(stores ? 1.2 : 0.95) * lanes, 30, true};
+}
+
+Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shapes) {
   if (isa<PHINode>(instruction) || instruction.isTerminator())
     return {0, 0};
   if (shapes.shapeOf(&instruction).hasBase())
@@ -58,35 +79,86 @@ double total(const std::array<double, 4> &amounts, const Tile &tile) {
          amounts[simd::kColumns | simd::kRows] * tile.columns * tile.rows;
 }
 
+/// The vector registers in use where most are.
+std::array<double, 4> countRegisters(const simd::ShapeAnalysis &shapes, const Loop *loop,
+                                     ArrayRef<Instruction *> code) {
+  SmallPtrSet<const Value *, 32> live;
+  std::array<double, 4> inUse{};
+  std::array<double, 4> most{};
+  const auto weightOf = [&](const Value *value) -> double {
+    // A load can be an operand in memory, and masks have registers of their own.
+    if (!isa<Instruction>(value) || shapes.shapeOf(value).hasBase() ||
+        value->getType()->isIntegerTy(1) || (isa<LoadInst>(value) && value->hasOneUse()))
+      return 0;
+    const bool isInvariant = loop && loop->isLoopInvariant(value);
+    return (value->getType()->getScalarSizeInBits() > 32 ? 2 : 1) * (isInvariant ? 0.5 : 1);
+  };
+  const auto use = [&](const Value *value) {
+    if (live.insert(value).second)
+      inUse[shapes.shapeOf(value).axes] += weightOf(value);
+  };
+  if (loop)
+    for (const PHINode &phi : loop->getHeader()->phis())
+      use(phi.getIncomingValueForBlock(loop->getLoopLatch()));
+  for (const Instruction *instruction : reverse(code)) {
+    if (total(inUse, {2, 2}) > total(most, {2, 2}))
+      most = inUse;
+    if (live.erase(instruction))
+      inUse[shapes.shapeOf(instruction).axes] -= weightOf(instruction);
+    if (!isa<PHINode>(instruction))
+      for_each(instruction->operand_values(), use);
+  }
+  return most;
+}
+
 } // namespace
 
 TileCost::TileCost(const simd::ShapeAnalysis &shapes, unsigned vectorRegisters)
-    : shapes_(shapes), vectorRegisters_(vectorRegisters) {
-  MapVector<const Loop *, std::vector<const Instruction *>> code;
-  for (const simd::Node &node : shapes.flow().nodes())
-    if (node.block)
-      append_range(code[shapes.flow().loops().getLoopFor(node.block)],
-                   make_pointer_range(*node.block));
+    : lanes_(shapes.chunk().lanes), vectorRegisters_(vectorRegisters) {
+  MapVector<const Loop *, std::vector<Instruction *>> code;
+  const std::vector<simd::Node> &nodes = shapes.flow().nodes();
+  for (unsigned index = 0; index < nodes.size(); ++index) {
+    BasicBlock *block = nodes[index].block;
+    if (block && simd::isRarelyEntered(*block))
+      index = nodes[index].subtreeEnd - 1;
+    else if (block)
+      append_range(code[shapes.flow().loops().getLoopFor(block)], make_pointer_range(*block));
+  }
   for (const auto &[loop, instructions] : code)
-    bodies_.push_back(measure(loop, instructions));
+    bodies_.push_back(measure(shapes, loop, instructions));
 }
 
-TileCost::Body TileCost::measure(const Loop *loop, ArrayRef<const Instruction *> code) const {
+TileCost::Body TileCost::measure(const simd::ShapeAnalysis &shapes, const Loop *loop,
+                                 ArrayRef<Instruction *> code) {
+  DenseMap<const Instruction *, Timing> accesses;
+  for (Instruction *instruction : code)
+    if (instruction->isTerminator())
+      for (const simd::AccessGroup &group : simd::groupAccesses(*instruction->getParent(), shapes))
+        for (const simd::GroupedAccess &member : group.members)
+          accesses[member.access] = timingOf(group, shapes);
+
   Body body{.repeats = std::pow(kAssumedTrips, loop ? loop->getLoopDepth() : 0)};
   // When each value is ready, counted from the body's start and from the loop's phis.
   DenseMap<const Value *, double> ready;
   DenseMap<const Value *, double> carried;
-  for (const Instruction *instruction : code) {
-    const Timing timing = timingOf(*instruction, shapes_);
-    const simd::PartAxes axes = shapes_.shapeOf(instruction).axes;
+  for (Instruction *instruction : code) {
+    const Timing timing = accesses.lookup_or(instruction, timingOf(*instruction, shapes));
+    body.itemCycles +=
+        isa<PHINode, CastInst, GetElementPtrInst>(instruction)
+            ? 0
+            : std::max(kScalarCycles, timing.isScalarWork ? timing.cycles / shapes.chunk().lanes / 2
+                                                          : timing.cycles);
+    body.walksRaggedRows |=
+        loop && shapes.flow().endOf(*loop).isDivergent && walksOwnRow(*instruction, *loop, shapes);
+    const simd::PartAxes axes = shapes.shapeOf(instruction).axes;
     body.instructions += timing.cycles > 0.1;
     body.cycles[axes] += timing.cycles;
     body.scalarCycles += timing.isScalarWork ? timing.cycles : 0;
     if (const Value *pointer = getLoadStorePointerOperand(instruction);
-        loop && pointer && shapes_.shapeOf(pointer).span() > 0)
+        loop && pointer && shapes.shapeOf(pointer).span() > 0)
       body.lineCycles[axes & simd::kRows] += kNewLineCycles;
     body.diverges |=
-        instruction->isTerminator() && shapes_.flow().nodeOf(instruction->getParent()).isDivergent;
+        instruction->isTerminator() && shapes.flow().nodeOf(instruction->getParent()).isDivergent;
 
     if (loop && isa<PHINode>(instruction) && instruction->getParent() == loop->getHeader()) {
       carried[instruction] = 0;
@@ -107,37 +179,8 @@ TileCost::Body TileCost::measure(const Loop *loop, ArrayRef<const Instruction *>
     for (const PHINode &phi : loop->getHeader()->phis())
       body.carriedChain = std::max(
           body.carriedChain, carried.lookup(phi.getIncomingValueForBlock(loop->getLoopLatch())));
-  countRegisters(code, loop, body);
+  body.registers = countRegisters(shapes, loop, code);
   return body;
-}
-
-void TileCost::countRegisters(ArrayRef<const Instruction *> code, const Loop *loop,
-                              Body &body) const {
-  SmallPtrSet<const Value *, 32> live;
-  ByAxes inUse{};
-  const auto weightOf = [&](const Value *value) -> double {
-    // A load can be an operand in memory, and masks have registers of their own.
-    if (!isa<Instruction>(value) || shapes_.shapeOf(value).hasBase() ||
-        value->getType()->isIntegerTy(1) || (isa<LoadInst>(value) && value->hasOneUse()))
-      return 0;
-    const bool isInvariant = loop && loop->isLoopInvariant(value);
-    return (value->getType()->getScalarSizeInBits() > 32 ? 2 : 1) * (isInvariant ? 0.5 : 1);
-  };
-  const auto use = [&](const Value *value) {
-    if (live.insert(value).second)
-      inUse[shapes_.shapeOf(value).axes] += weightOf(value);
-  };
-  if (loop)
-    for (const PHINode &phi : loop->getHeader()->phis())
-      use(phi.getIncomingValueForBlock(loop->getLoopLatch()));
-  for (const Instruction *instruction : reverse(code)) {
-    if (total(inUse, {2, 2}) > total(body.registers, {2, 2}))
-      body.registers = inUse;
-    if (live.erase(instruction))
-      inUse[shapes_.shapeOf(instruction).axes] -= weightOf(instruction);
-    if (!isa<PHINode>(instruction))
-      for_each(instruction->operand_values(), use);
-  }
 }
 
 double TileCost::cyclesPerVector(const Tile &tile) const {
@@ -158,6 +201,18 @@ double TileCost::cyclesPerVector(const Tile &tile) const {
     cycles += body.repeats * time * (1 + body.instructions * parts / (4 * kCachedInstructions));
   }
   return cycles / parts;
+}
+
+bool TileCost::favoursScalar(std::optional<uint32_t> rowItems) const {
+  if (!isMostlyScalarWork())
+    return false;
+  // Every lane would wait for the longest row, and pay for a whole gather each time.
+  if (any_of(bodies_, [](const Body &body) { return body.walksRaggedRows; }))
+    return true;
+  const Body &body = bodies_.front();
+  const unsigned items = std::min(rowItems.value_or(lanes_), lanes_);
+  const double perItem = body.itemCycles + (body.diverges ? kMispredictionCycles : 0);
+  return bodies_.size() == 1 && items * perItem < total(body.cycles, {});
 }
 
 bool TileCost::isMostlyScalarWork() const {

@@ -1,7 +1,7 @@
 // Estimates the cycles that a region takes for each vector of work-items, for a given tile.
 #pragma once
 
-#include "compiler/cpu/tiling.h"
+#include "compiler/cpu/geometry.h"
 #include "compiler/simd/shape_analysis.h"
 
 #include <vector>
@@ -16,6 +16,8 @@ public:
   double cyclesPerVector(const Tile &tile) const;
   /// Whether much of the time goes into gathers and lane-by-lane work, which scalar code may beat.
   bool isMostlyScalarWork() const;
+  /// Whether it is sure to, for rows of this many work-items.
+  bool favoursScalar(std::optional<uint32_t> rowItems) const;
 
 private:
   /// An amount for each set of axes along which parts differ.
@@ -34,14 +36,17 @@ private:
     double longestChain = 0;
     /// The longest chain from one iteration to the next.
     double carriedChain = 0;
+    /// What one work-item takes on its own.
+    double itemCycles = 0;
     bool diverges = false;
+    /// Each work-item walks its own row for as long as that is, as in a sparse matrix.
+    bool walksRaggedRows = false;
   };
 
-  Body measure(const llvm::Loop *loop, llvm::ArrayRef<const llvm::Instruction *> code) const;
-  void countRegisters(llvm::ArrayRef<const llvm::Instruction *> code, const llvm::Loop *loop,
-                      Body &body) const;
+  static Body measure(const simd::ShapeAnalysis &shapes, const llvm::Loop *loop,
+                      llvm::ArrayRef<llvm::Instruction *> code);
 
-  const simd::ShapeAnalysis &shapes_;
+  unsigned lanes_;
   unsigned vectorRegisters_;
   std::vector<Body> bodies_;
 };

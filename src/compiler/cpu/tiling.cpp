@@ -1,7 +1,6 @@
 #include "compiler/cpu/tiling.h"
 
 #include "compiler/cpu/private_memory.h"
-#include "compiler/cpu/tile_cost.h"
 
 #include <cmath>
 
@@ -43,9 +42,7 @@ double coverage(const std::optional<uint32_t> &extent, unsigned step, unsigned u
 
 } // namespace
 
-TileChoice chooseTile(const Region &region, simd::Chunk chunk, unsigned vectorRegisters,
-                      uint32_t plan) {
-  const unsigned lanes = chunk.lanes;
+TileChoice chooseTile(const Region &region, const TileCost &cost, unsigned lanes, uint32_t plan) {
   if (plan >= kFirstTilePlan) {
     Tile tile = tileOf(plan);
     while (!fits(tile, region, lanes)) {
@@ -55,9 +52,6 @@ TileChoice chooseTile(const Region &region, simd::Chunk chunk, unsigned vectorRe
     return {.tile = tile};
   }
 
-  chunk.columns = chunk.rows = 2;
-  const simd::ShapeAnalysis shapes(*region.function, std::move(chunk));
-  const TileCost cost(shapes, vectorRegisters);
   std::vector<std::pair<double, uint32_t>> ranking;
   for (uint32_t candidate = kFirstTilePlan; candidate < kPlanCount; ++candidate) {
     const Tile tile = tileOf(candidate);

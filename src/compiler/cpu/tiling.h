@@ -5,14 +5,9 @@
 #pragma once
 
 #include "compiler/cpu/regions.h"
-#include "compiler/simd/chunk.h"
+#include "compiler/cpu/tile_cost.h"
 
 namespace lanewise::cpu {
-
-struct Tile {
-  unsigned columns = 1;
-  unsigned rows = 1;
-};
 
 struct TileChoice {
   Tile tile;
@@ -22,8 +17,7 @@ struct TileChoice {
   std::vector<uint32_t> rivals;
 };
 
-/// `chunk` has one part. A plan other than kModelPlan names a tile, which is shrunk to fit.
-TileChoice chooseTile(const Region &region, simd::Chunk chunk, unsigned vectorRegisters,
-                      uint32_t plan);
+///  A plan other than kModelPlan names a tile, which is shrunk to fit.
+TileChoice chooseTile(const Region &region, const TileCost &cost, unsigned lanes, uint32_t plan);
 
 } // namespace lanewise::cpu

@@ -55,43 +55,73 @@ std::optional<uint64_t> unrolledSize(const Loop &loop, unsigned trips, const Bud
   return size <= allowed ? std::optional(size) : std::nullopt;
 }
 
+/// The analyses that LLVM's unroller keeps up to date.
+struct Unroller {
+  DominatorTree dominators;
+  LoopInfo loops{dominators};
+  AssumptionCache assumptions;
+  TargetLibraryInfoImpl libraryImplementation;
+  TargetLibraryInfo library{libraryImplementation};
+  ScalarEvolution evolution;
+  TargetTransformInfo target;
+  OptimizationRemarkEmitter remarks;
+
+  explicit Unroller(Function &function)
+      : dominators(function), assumptions(function),
+        libraryImplementation(function.getParent()->getTargetTriple()),
+        evolution(function, library, assumptions, dominators, loops),
+        target(function.getDataLayout()), remarks(&function) {
+    for (Loop *loop : to_vector(loops)) {
+      simplifyLoop(loop, &dominators, &loops, &evolution, &assumptions, nullptr, false);
+      formLCSSARecursively(*loop, dominators, &loops, &evolution);
+    }
+  }
+
+  /// Iterations left over run in a loop of their own.
+  bool unroll(Loop &loop, unsigned count) {
+    const unsigned multiple = evolution.getSmallConstantTripMultiple(&loop);
+    const UnrollLoopOptions options{.Count = count,
+                                    .Runtime = multiple % count != 0,
+                                    .AllowExpensiveTripCount = true,
+                                    .ForgetAllSCEV = true};
+    return UnrollLoop(&loop, options, &loops, &evolution, &dominators, &assumptions, &target,
+                      &remarks, true) != LoopUnrollResult::Unmodified;
+  }
+};
+
 } // namespace
 
 bool unrollLoops(Function &function, Effort effort) {
   const Budget &budget = effort == Effort::Tuned ? kTuned : kQuick;
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  AssumptionCache assumptions(function);
-  const TargetLibraryInfoImpl libraryImplementation(function.getParent()->getTargetTriple());
-  TargetLibraryInfo library(libraryImplementation);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  const TargetTransformInfo target(function.getDataLayout());
-  OptimizationRemarkEmitter remarks(&function);
-  for (Loop *loop : to_vector(loops)) {
-    simplifyLoop(loop, &dominators, &loops, &evolution, &assumptions, nullptr, false);
-    formLCSSARecursively(*loop, dominators, &loops, &evolution);
-  }
-
+  Unroller unroller(function);
   uint64_t total = function.getInstructionCount();
   // An outer loop waits for the next round, when its size after cleaning up is known.
   SmallPtrSet<const Loop *, 8> changed;
   bool unrolled = false;
-  const SmallVector<Loop *, 4> outerFirst = loops.getLoopsInPreorder();
- for (Loop *loop : reverse(outerFirst)) {
-    const unsigned trips = evolution.getSmallConstantTripCount(loop);
+  const SmallVector<Loop *, 4> outerFirst = unroller.loops.getLoopsInPreorder();
+  for (Loop *loop : reverse(outerFirst)) {
+    const unsigned trips = unroller.evolution.getSmallConstantTripCount(loop);
     if (trips == 0 || changed.contains(loop) || hasUnrollTransformation(loop) & TM_Disable)
       continue;
-    const std::optional<uint64_t> size = unrolledSize(*loop, trips, budget, evolution);
+    const std::optional<uint64_t> size = unrolledSize(*loop, trips, budget, unroller.evolution);
     if (!size || total + *size > budget.function)
       continue;
     total += *size;
     for (const Loop *outer = loop->getParentLoop(); outer; outer = outer->getParentLoop())
       changed.insert(outer);
-    unrolled |= UnrollLoop(loop, {.Count = trips, .Force = true, .ForgetAllSCEV = true}, &loops,
-                           &evolution, &dominators, &assumptions, &target, &remarks,
-                           true) != LoopUnrollResult::Unmodified;
+    unrolled |= unroller.unroll(*loop, trips);
   }
   return unrolled;
+}
+
+void unrollInPart(Function &function, ArrayRef<BasicBlock *> headers, unsigned count) {
+  Unroller unroller(function);
+  for (const BasicBlock *header : headers) {
+    Loop &loop = *unroller.loops.getLoopFor(header);
+    const unsigned most = unroller.evolution.getSmallConstantMaxTripCount(&loop);
+    if (most == 0 || most >= count)
+      unroller.unroll(loop, count);
+  }
 }
 
 } // namespace lanewise::cpu

@@ -11,4 +11,8 @@ namespace lanewise::cpu {
 /// it unrolled any, after which cleaning up may reveal more.
 bool unrollLoops(llvm::Function &function, Effort effort);
 
+/// Unrolls the innermost loops that start at `headers` by `count`.
+void unrollInPart(llvm::Function &function, llvm::ArrayRef<llvm::BasicBlock *> headers,
+                  unsigned count);
+
 } // namespace lanewise::cpu

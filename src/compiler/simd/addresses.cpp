@@ -59,6 +59,20 @@ void addTerm(AddressSum &sum, Value *value, int64_t factor, Extension extension,
   }
 }
 
+/// How far a value moves in each iteration, if that is a constant.
+std::optional<int64_t> stepOf(const Value *value, const Loop &loop, bool smallObjects) {
+  if (loop.isLoopInvariant(value))
+    return 0;
+  const auto *phi = dyn_cast<PHINode>(value);
+  if (!phi || phi->getParent() != loop.getHeader())
+    return std::nullopt;
+  Value *next = phi->getIncomingValueForBlock(loop.getLoopLatch());
+  if (const APInt *step = nullptr; match(next, m_AddLike(m_Specific(phi), m_APInt(step))))
+    return step->trySExtValue();
+  const AddressSum sum = decomposeAddress(next, smallObjects);
+  return sum.root == phi && sum.terms.empty() ? std::optional(sum.constant) : std::nullopt;
+}
+
 struct IndexTerm {
   Value *index;
   uint64_t stride;
@@ -96,6 +110,18 @@ AddressSum decomposeAddress(Value *pointer, bool smallObjects) {
   }
   sum.root = pointer;
   return sum;
+}
+
+std::optional<int64_t> stepPerIteration(const AddressSum &address, const Loop &loop,
+                                        bool smallObjects) {
+  std::optional<int64_t> step = stepOf(address.root, loop, smallObjects);
+  for (const auto &[term, factor] : address.terms) {
+    const std::optional<int64_t> termStep = stepOf(term.first, loop, smallObjects);
+    if (!step || !termStep || !isInt<30>(*termStep) || !isInt<30>(factor))
+      return std::nullopt;
+    *step += *termStep * factor;
+  }
+  return step && isInt<40>(*step) ? step : std::nullopt;
 }
 
 Value *IndexedAddress::at(IRBuilderBase &builder, Value *index) const {

@@ -21,6 +21,10 @@ struct AddressSum {
 
 AddressSum decomposeAddress(llvm::Value *pointer, bool smallObjects);
 
+/// How many bytes the address moves in each iteration, if that is a constant.
+std::optional<int64_t> stepPerIteration(const AddressSum &address, const llvm::Loop &loop,
+                                        bool smallObjects);
+
 /// One scalar base and 32-bit indices, which is what a hardware gather of 16 lanes takes.
 struct IndexedAddress {
   llvm::Value *base;

@@ -28,6 +28,8 @@ struct Chunk {
   unsigned rows = 1;
   /// One for each argument.
   std::vector<Shape> arguments;
+  /// The same, taking the lanes of all parts as one vector. Not needed for a single part.
+  std::vector<Shape> wholeArguments;
   /// Only some of the first lanes may be on. Needs a chunk of one part.
   bool isPartial = false;
   /// The code may test its guesses before it has any effect, and decline to run if they are wrong.
@@ -51,5 +53,8 @@ struct Chunk {
 /// Metadata for a store that does no harm if the code declines after it and the instance starts
 /// again.
 inline constexpr const char *kRepeatable = "simd.repeatable";
+
+/// Metadata of the client's own, which the vector loads and stores of an access inherit.
+inline constexpr const char *kAccessHint = "simd.hint";
 
 } // namespace lanewise::simd

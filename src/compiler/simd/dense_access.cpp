@@ -79,8 +79,11 @@ Value *DenseAccess::windowAddress(int64_t window, Value *address) const {
 
 Value *DenseAccess::annotate(Instruction *access) const {
   AAMDNodes aliasing = group_->leader->getAAMetadata();
-  for (const GroupedAccess &member : group_->members)
+  for (const GroupedAccess &member : group_->members) {
     aliasing = aliasing.merge(member.access->getAAMetadata());
+    if (MDNode *hint = member.access->getMetadata(kAccessHint))
+      access->setMetadata(kAccessHint, hint);
+  }
   aliasing.TBAA = aliasing.TBAAStruct = nullptr;
   access->setAAMetadata(aliasing);
   return access;

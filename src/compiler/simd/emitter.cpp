@@ -70,6 +70,25 @@ Parts Emitter::forEachPart(PartAxes axes, function_ref<Value *(unsigned)> make) 
   return parts;
 }
 
+PartAxes Emitter::separateAxes(const Value &value) const {
+  return shapes.wholeShapeOf(&value).isLinear() ? 0 : shapeOf(&value).axes;
+}
+
+Parts Emitter::makeBases(const Value &value, function_ref<Value *(unsigned)> make) {
+  const Shape &whole = shapes.wholeShapeOf(&value);
+  if (!whole.isLinear())
+    return forEachPart(shapeOf(&value).axes, make);
+  Value *first = make(0);
+  return forEachPart(shapeOf(&value).axes, [&](unsigned part) {
+    const int64_t distance = whole.offset(part * chunk.lanes);
+    if (distance == 0)
+      return first;
+    return first->getType()->isPointerTy()
+               ? builder.CreateConstGEP1_64(builder.getInt8Ty(), first, distance)
+               : builder.CreateAdd(first, ConstantInt::getSigned(first->getType(), distance));
+  });
+}
+
 Type *Emitter::widenType(Type *type) const {
   if (!type->isAggregateType() && !type->isVectorTy())
     return FixedVectorType::get(type, chunk.lanes);

@@ -41,6 +41,11 @@ public:
   /// Calls `make` once for each part that differs along `axes`.
   Parts forEachPart(PartAxes axes, llvm::function_ref<llvm::Value *(unsigned part)> make) const;
 
+  /// The axes along which a value's parts must be computed separately.
+  PartAxes separateAxes(const llvm::Value &value) const;
+  /// Calls `make` for those, and finds the other parts' bases at their constant distances.
+  Parts makeBases(const llvm::Value &value, llvm::function_ref<llvm::Value *(unsigned part)> make);
+
   llvm::Type *widenType(llvm::Type *type) const;
   llvm::Value *splat(llvm::Value *scalar);
   llvm::Value *blend(llvm::Value *condition, llvm::Value *ifTrue, llvm::Value *ifFalse);

@@ -9,7 +9,8 @@ using namespace llvm;
 namespace lanewise::simd {
 namespace {
 
-/// A widened value on the stack, where a loop can index its lanes.
+/// A widened value on the stack, where a loop can index its lanes. Volatile accesses keep it there,
+/// because extracting a lane from a register costs more than loading it.
 class LaneArray {
 public:
   LaneArray(Emitter &emitter, Type *type) : builder_(&emitter.builder), type_(type) {
@@ -29,7 +30,8 @@ public:
     for (auto [index, member] : enumerate(members_))
       member.storeAll(builder_->CreateExtractValue(widened, index));
     if (storage_)
-      builder_->CreateStore(builder_->CreateZExt(widened, storage_->getAllocatedType()), storage_);
+      builder_->CreateStore(builder_->CreateZExt(widened, storage_->getAllocatedType()), storage_,
+                            true);
   }
 
   Value *loadAll(Type *widenedType) {
@@ -52,7 +54,7 @@ public:
 
   Value *load(Value *lane) {
     if (storage_)
-      return builder_->CreateTrunc(builder_->CreateLoad(stored_, addressOf(lane)), type_);
+      return builder_->CreateTrunc(builder_->CreateLoad(stored_, addressOf(lane), true), type_);
     Value *whole = PoisonValue::get(type_);
     for (auto [index, member] : enumerate(members_))
       whole = insertMember(*builder_, whole, member.load(lane), index);
@@ -120,14 +122,20 @@ Value *runLaneByLane(Emitter &emitter, Instruction &instruction, unsigned part) 
 
   const PartAxes axes =
       instruction.mayWriteToMemory() ? emitter.chunk.allAxes() : emitter.shapeOf(&instruction).axes;
-  forEachLaneOn(emitter, emitter.maskOf(part, axes), [&](Value *lane) {
+  const auto runLane = [&](Value *lane) {
     Instruction *copy = instruction.clone();
     for (auto [use, read] : zip(copy->operands(), operands))
       use.set(read(lane));
     emitter.builder.Insert(copy);
     if (results)
       results->store(lane, copy);
-  });
+  };
+  Value *lanes = emitter.maskOf(part, axes);
+  if (emitter.isFull(lanes) && instruction.isAtomic())
+    for (unsigned lane = 0; lane < emitter.chunk.lanes; ++lane)
+      runLane(emitter.builder.getInt64(lane));
+  else
+    forEachLaneOn(emitter, lanes, runLane);
   return results ? results->loadAll(emitter.widenType(instruction.getType())) : nullptr;
 }
 

@@ -58,7 +58,9 @@ private:
   }
 
   Value *testAssumption() {
-    const Shape &shape = emitter_.shapeOf(instruction_.getOperand(derivation_.operand));
+    const Value *tested = instruction_.getOperand(derivation_.operand);
+    const Shape &shape = derivation_.testsWholeChunk ? emitter_.shapes.wholeShapeOf(tested)
+                                                     : emitter_.shapeOf(tested);
     Value *first = bases_[derivation_.operand];
     const auto constant = [&](int64_t value) {
       return ConstantInt::get(first->getType(), value, true, true);
@@ -104,12 +106,13 @@ void emitLinearValue(Emitter &emitter, Instruction &instruction) {
   if (shape.guarded)
     result.guard = emitter.forEachPart(shape.axes, guardOf);
   else if (emitter.shapes.isInsistedOn(instruction))
-    emitter.forEachPart(shape.axes, [&](unsigned part) {
-      emitter.declineUnless(guardOf(part));
-      return nullptr;
-    });
-  result.base = emitter.forEachPart(
-      shape.axes, [&](unsigned part) { return LinearValue(emitter, instruction, part).base(); });
+    emitter.forEachPart(emitter.shapes.derivationOf(&instruction).testsWholeChunk ? 0 : shape.axes,
+                        [&](unsigned part) {
+                          emitter.declineUnless(guardOf(part));
+                          return nullptr;
+                        });
+  result.base = emitter.makeBases(
+      instruction, [&](unsigned part) { return LinearValue(emitter, instruction, part).base(); });
   emitter.widened(&instruction) = std::move(result);
 }
 

@@ -2,12 +2,23 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 #include <set>
 
 using namespace llvm;
 
 namespace lanewise::simd {
+
+bool isRarelyEntered(const BasicBlock &block) {
+  constexpr uint64_t kOdds = 1000;
+  const BasicBlock *predecessor = block.getSinglePredecessor();
+  SmallVector<uint32_t, 2> weights;
+  if (!predecessor || !extractBranchWeights(*predecessor->getTerminator(), weights))
+    return false;
+  const bool isFirst = predecessor->getTerminator()->getSuccessor(0) == &block;
+  return weights[isFirst ? 0 : 1] * kOdds <= weights[isFirst ? 1 : 0];
+}
 
 Linearisation::Linearisation(Function &function) : dominators_(function), loops_(dominators_) {
   // The dominator tree, except that a loop's exits hang from its preheader and so follow the loop.

@@ -28,6 +28,9 @@
 
 namespace lanewise::simd {
 
+/// Whether the source marks the only way into this block as unlikely.
+bool isRarelyEntered(const llvm::BasicBlock &block);
+
 struct Edge {
   /// Where the lanes go.
   unsigned target;

@@ -1,5 +1,6 @@
 #include "compiler/simd/shape_analysis.h"
 
+#include "compiler/simd/full_iterations.h"
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -16,6 +17,30 @@ bool isFunctionOfOperands(const Instruction &instruction) {
   if (const auto *load = dyn_cast<LoadInst>(&instruction))
     return load->isSimple();
   return !instruction.mayWriteToMemory() && !isa<AllocaInst>(instruction);
+}
+
+/// The shape that all parts of a linear whole have, if they have one.
+std::optional<Shape> shapeOfParts(const Shape &whole, const Chunk &chunk) {
+  if (!whole.hasBase())
+    return std::nullopt;
+  Shape shape =
+      Shape::linear(whole.base, chunk.lanes, [&](unsigned lane) { return whole.offset(lane); });
+  if (whole.offsets.empty() || !shape.hasBase())
+    return whole.offsets.empty() ? std::optional(whole) : std::nullopt;
+  const auto firstOf = [&](unsigned part) { return whole.offset(part * chunk.lanes); };
+  for (unsigned part = 1; part < chunk.parts(); ++part) {
+    for (unsigned lane = 0; lane < chunk.lanes; ++lane)
+      if (whole.offset(part * chunk.lanes + lane) != firstOf(part) + shape.offset(lane))
+        return std::nullopt;
+    const APInt distance(whole.base.getBitWidth(), firstOf(part), true);
+    shape.base =
+        shape.base.intersectWith(KnownBits::add(whole.base, KnownBits::makeConstant(distance)));
+    if (firstOf(part) != firstOf(chunk.representative(part, kRows)))
+      shape.axes |= kColumns;
+    if (firstOf(part) != firstOf(chunk.representative(part, kColumns)))
+      shape.axes |= kRows;
+  }
+  return shape;
 }
 
 /// High bits of a counter would otherwise become unknown one sweep at a time.
@@ -43,7 +68,9 @@ ShapeAnalysis::ShapeAnalysis(Function &function, Chunk chunk)
   for (const Argument &argument : function.args()) {
     Shape shape = chunk_.arguments[argument.getArgNo()];
     shape.axes &= chunk_.allAxes();
-    derivations_[&argument].shape = shape;
+    facts_[&argument] = {{shape},
+                         chunk_.parts() > 1 ? chunk_.wholeArguments[argument.getArgNo()]
+                                            : Shape::varying()};
   }
   if (chunk_.mayDecline)
     findEarlyGuesses();
@@ -53,17 +80,25 @@ ShapeAnalysis::ShapeAnalysis(Function &function, Chunk chunk)
   } while (flow_.update([&](const BranchInst &branch) { return diverges(branch); }));
 }
 
-const Derivation &ShapeAnalysis::derivationOf(const Value *value) const {
-  const auto [entry, isNew] = derivations_.try_emplace(value);
+const ShapeAnalysis::Facts &ShapeAnalysis::factsOf(const Value *value) const {
+  const auto [entry, isNew] = facts_.try_emplace(value);
   if (!isNew)
     return entry->second;
   if (isa<Instruction>(value))
-    entry->second.shape = {};
-  else if (const auto *integer = dyn_cast<ConstantInt>(value))
-    entry->second.shape = Shape::uniform(KnownBits::makeConstant(integer->getValue()));
-  else
-    entry->second.shape = Shape::uniform(baseBits(value->getType()));
-  return entry->second;
+    return entry->second = {{Shape{}}, Shape{}};
+  const auto *integer = dyn_cast<ConstantInt>(value);
+  return entry->second = withWholeShape({Shape::uniform(
+             integer ? KnownBits::makeConstant(integer->getValue()) : baseBits(value->getType()))});
+}
+
+ShapeAnalysis::Facts ShapeAnalysis::withWholeShape(Derivation derivation) const {
+  const Shape &shape = derivation.shape;
+  if (chunk_.parts() == 1 || !shape.isLinear() || shape.axes != 0)
+    return {std::move(derivation)};
+  Shape whole = shape;
+  for (unsigned part = 1; part < chunk_.parts(); ++part)
+    whole.offsets.append(shape.offsets);
+  return {std::move(derivation), std::move(whole)};
 }
 
 void ShapeAnalysis::findEarlyGuesses() {
@@ -115,30 +150,61 @@ bool ShapeAnalysis::sweep() {
       if (instruction.isTerminator())
         continue;
       const auto *phi = dyn_cast<PHINode>(&instruction);
-      Derivation derivation = phi ? Derivation{merge(*phi)} : derive(instruction);
-      changed |= !(derivation.shape == shapeOf(&instruction));
-      derivations_[&instruction] = std::move(derivation);
+      std::optional<Facts> facts = phi ? merge(*phi) : deriveWhole(instruction);
+      if (!facts)
+        facts = withWholeShape(derive(instruction));
+      changed |= facts->derivation.shape != shapeOf(&instruction) ||
+                 facts->whole != wholeShapeOf(&instruction);
+      facts_[&instruction] = std::move(*facts);
     }
   }
   return changed;
 }
 
-Shape ShapeAnalysis::merge(const PHINode &phi) const {
+ShapeAnalysis::Facts ShapeAnalysis::merge(const PHINode &phi) const {
   const Node &node = flow_.nodeOf(phi.getParent());
-  const Shape &before = shapeOf(&phi);
-  Shape shape = before;
-  for (const Value *incoming : phi.incoming_values())
-    shape = shape.join(shapeOf(incoming));
-  if (node.isJoin || shape.guarded)
-    shape = shape.join(Shape::varying());
+  const auto joinIncoming = [&](const Shape &(ShapeAnalysis::*lookUp)(const Value *) const) {
+    const Shape &before = (this->*lookUp)(&phi);
+    Shape shape = before;
+    for (const Value *incoming : phi.incoming_values())
+      shape = shape.join((this->*lookUp)(incoming));
+    if (node.isJoin || shape.guarded)
+      shape = shape.join(Shape::varying());
+    if (node.loop && shape.hasBase() && before.hasBase() && shape.base != before.base)
+      forgetHighBits(shape.base);
+    return shape;
+  };
+  Facts facts{{joinIncoming(&ShapeAnalysis::shapeOf)}, joinIncoming(&ShapeAnalysis::wholeShapeOf)};
   if (node.isJoin)
-    shape.axes = chunk_.allAxes();
-  if (node.loop && shape.hasBase() && before.hasBase() && shape.base != before.base)
-    forgetHighBits(shape.base);
-  return shape;
+    facts.derivation.shape.axes = chunk_.allAxes();
+  return facts;
+}
+
+std::optional<ShapeAnalysis::Facts>
+ShapeAnalysis::deriveWhole(const Instruction &instruction) const {
+  if (chunk_.parts() == 1 || !hasShapeRule(instruction))
+    return std::nullopt;
+  const SmallVector<Value *, 4> operands = baseOperands(instruction);
+  if (!all_of(operands, [&](const Value *operand) { return wholeShapeOf(operand).isLinear(); }) ||
+      all_of(operands, [&](const Value *operand) { return shapeOf(operand).axes == 0; }))
+    return std::nullopt;
+  const auto lookUp = [&](const Value *value) -> const Shape & { return wholeShapeOf(value); };
+  Derivation whole =
+      deriveShape(instruction, {chunk_.lanes * chunk_.parts(), chunk_.smallObjects, lookUp});
+  if (whole.assumption != Assumption::None && !earlyGuesses_.contains(&instruction))
+    return std::nullopt;
+  std::optional<Shape> part = shapeOfParts(whole.shape, chunk_);
+  if (!part)
+    return std::nullopt;
+  Facts facts{whole, whole.shape};
+  facts.derivation.shape = std::move(*part);
+  facts.derivation.testsWholeChunk = true;
+  return facts;
 }
 
 Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
+  if (isBoundVote(instruction))
+    return {Shape::uniform(1)};
   PartAxes axes = 0;
   bool guarded = false;
   bool loaded = false;
@@ -171,9 +237,7 @@ Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
   } else if (areUniform && instruction.mayReadFromMemory()) {
     result.shape = unknownUniform;
     loaded = axes != 0;
-  } else if (areUniform ||
-             (haveBases && instruction.getType()->isIntOrPtrTy() &&
-              (!isa<CallInst, LoadInst>(instruction) || isa<MinMaxIntrinsic>(instruction)))) {
+  } else if (areUniform || (haveBases && hasShapeRule(instruction))) {
     const auto lookUp = [&](const Value *value) -> const Shape & { return shapeOf(value); };
     result = deriveShape(instruction, {chunk_.lanes, chunk_.smallObjects, lookUp});
     const bool guesses = result.assumption != Assumption::None;

@@ -24,7 +24,12 @@ public:
   const Chunk &chunk() const { return chunk_; }
   const Linearisation &flow() const { return flow_; }
   const Shape &shapeOf(const llvm::Value *value) const { return derivationOf(value).shape; }
-  const Derivation &derivationOf(const llvm::Value *value) const;
+  const Derivation &derivationOf(const llvm::Value *value) const {
+    return factsOf(value).derivation;
+  }
+  /// The shape over the lanes of all parts, one part after another. Where it is linear, one base
+  /// and one test serve the whole chunk, and LLVM can see which parts load the same address.
+  const Shape &wholeShapeOf(const llvm::Value *value) const { return factsOf(value).whole; }
   /// Whether the code declines to run unless the instruction's assumption holds or, for a branch,
   /// unless all parts agree.
   bool isInsistedOn(const llvm::Instruction &instruction) const;
@@ -33,16 +38,24 @@ public:
   llvm::SmallVector<llvm::Value *, 4> baseOperands(const llvm::Instruction &instruction) const;
 
 private:
+  struct Facts {
+    Derivation derivation;
+    Shape whole = Shape::varying();
+  };
+
+  const Facts &factsOf(const llvm::Value *value) const;
   void findEarlyGuesses();
   bool sweep();
-  Shape merge(const llvm::PHINode &phi) const;
+  Facts merge(const llvm::PHINode &phi) const;
+  std::optional<Facts> deriveWhole(const llvm::Instruction &instruction) const;
+  Facts withWholeShape(Derivation derivation) const;
   Derivation derive(const llvm::Instruction &instruction) const;
   bool diverges(const llvm::BranchInst &branch) const;
 
   Chunk chunk_;
   Linearisation flow_;
   // Constants are added on demand, and references to entries stay valid.
-  mutable std::unordered_map<const llvm::Value *, Derivation> derivations_;
+  mutable std::unordered_map<const llvm::Value *, Facts> facts_;
   /// Run before any effect or loop, and feed an address or a branch.
   llvm::DenseSet<const llvm::Instruction *> earlyGuesses_;
 };

@@ -47,6 +47,12 @@ int64_t applyBitwise(unsigned opcode, int64_t left, int64_t right) {
   return opcode == Instruction::Or ? left | right : left ^ right;
 }
 
+bool isClamp(const Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && (isa<MinMaxIntrinsic>(call) ||
+                  is_contained({Intrinsic::usub_sat, Intrinsic::abs}, call->getIntrinsicID()));
+}
+
 bool isDisjointOr(const Instruction &instruction) {
   const auto *disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
   return disjoint && disjoint->isDisjoint();
@@ -106,6 +112,9 @@ public:
     default:
       if (const auto *bound = dyn_cast<MinMaxIntrinsic>(&instruction_))
         return guessAgainstUniform(Assumption::Translates, bound->isSigned());
+      // What LLVM makes of max(id - n, 0), and the mirrored border abs(id - n).
+      if (isClamp(instruction_) && operand(1).offsets.empty())
+        return guess(Assumption::Translates, 0, !isa<SaturatingInst>(instruction_));
       return {};
     }
   }
@@ -293,6 +302,13 @@ private:
 };
 
 } // namespace
+
+bool hasShapeRule(const Instruction &instruction) {
+  return instruction.getType()->isIntOrPtrTy() &&
+         (isa<BinaryOperator, CastInst, GetElementPtrInst, ICmpInst, SelectInst, FreezeInst>(
+              instruction) ||
+          isClamp(instruction));
+}
 
 Derivation deriveShape(const Instruction &instruction, const ShapeContext &context) {
   Derivation derivation = Rules(instruction, context).derive();

@@ -26,6 +26,8 @@ struct Derivation {
   Assumption assumption = Assumption::None;
   unsigned operand = 0;
   bool asSigned = false;
+  /// The lanes in question are those of all parts.
+  bool testsWholeChunk = false;
 };
 
 struct ShapeContext {
@@ -34,6 +36,9 @@ struct ShapeContext {
   bool smallObjects;
   llvm::function_ref<const Shape &(const llvm::Value *)> shapeOf;
 };
+
+/// Whether the result can have a base although the operands are not all uniform.
+bool hasShapeRule(const llvm::Instruction &instruction);
 
 /// Leaves `axes`, `guarded` and `loaded` to the caller. Every operand must have a base.
 Derivation deriveShape(const llvm::Instruction &instruction, const ShapeContext &context);

@@ -23,10 +23,9 @@ Function *vectorise(Function &scalar, const ShapeAnalysis &shapes, Remarks *rema
 
   Emitter emitter(shapes, *output, remarks);
   for (const Argument &argument : scalar.args())
-    emitter.widened(&argument).base =
-        emitter.forEachPart(shapes.shapeOf(&argument).axes, [&](unsigned part) {
-          return output->getArg(argument.getArgNo() * chunk.parts() + part);
-        });
+    emitter.widened(&argument).base = emitter.makeBases(argument, [&](unsigned part) {
+      return output->getArg(argument.getArgNo() * chunk.parts() + part);
+    });
   Value *lanes = emitter.allLanes();
   if (chunk.isPartial) {
     Value *count = emitter.splat(output->getArg(parameters.size() - 1));

@@ -7,7 +7,6 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
@@ -18,17 +17,6 @@ namespace {
 /// Running this many instructions with no lane on costs less than a test that may be mispredicted.
 constexpr unsigned kCheapInstructions = 14;
 constexpr unsigned kAccessCost = 5;
-
-/// Whether the source marks the only way into this block as unlikely.
-bool isRarelyEntered(const BasicBlock &block) {
-  constexpr uint64_t kOdds = 1000;
-  const BasicBlock *predecessor = block.getSinglePredecessor();
-  SmallVector<uint32_t, 2> weights;
-  if (!predecessor || !extractBranchWeights(*predecessor->getTerminator(), weights))
-    return false;
-  const bool isFirst = predecessor->getTerminator()->getSuccessor(0) == &block;
-  return weights[isFirst ? 0 : 1] * kOdds <= weights[isFirst ? 1 : 0];
-}
 
 class ControlWidener {
 public:
@@ -98,7 +86,7 @@ private:
     Parts &variables = phiVariables_[&phi];
     if (variables.empty())
       variables = newVariables(shape.isLinear() ? phi.getType() : emitter_.widenType(phi.getType()),
-                               shape.axes);
+                               emitter_.separateAxes(phi));
     return variables;
   }
 
@@ -121,7 +109,8 @@ private:
     }
     for (const PHINode &phi : node.block->phis()) {
       const Shape &shape = emitter_.shapeOf(&phi);
-      Parts values = readAll(phiVariables(phi), shape.axes);
+      const Parts variables = phiVariables(phi);
+      Parts values = emitter_.makeBases(phi, [&](unsigned part) { return read(variables[part]); });
       Widened &widened = emitter_.widened(&phi);
       (shape.isLinear() ? widened.base : widened.vector) = std::move(values);
     }
@@ -264,7 +253,7 @@ private:
       const Shape &shape = emitter_.shapeOf(&phi);
       const Parts variables = phiVariables(phi);
       Value *incoming = phi.getIncomingValueForBlock(source.block);
-      emitter_.forEachPart(shape.axes, [&](unsigned part) {
+      emitter_.forEachPart(emitter_.separateAxes(phi), [&](unsigned part) {
         Value *value =
             shape.isLinear() ? emitter_.base(incoming, part) : emitter_.vector(incoming, part);
         if (edge.merges)

@@ -3,6 +3,7 @@
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/dense_access.h"
 #include "compiler/simd/nearby_gather.h"
+#include "compiler/simd/record_gather.h"
 
 using namespace llvm;
 
@@ -98,6 +99,8 @@ private:
   }
 
   Values gatherOrScatter() {
+    if (isRecordGather(group_, emitter_.chunk.lanes))
+      return gatherRecords(emitter_, group_, part_, mask_);
     const std::optional<IndexedAddress> indexed = indexedAddress(emitter_, pointer_, part_);
     Values results;
     for (const GroupedAccess &member : group_.members) {

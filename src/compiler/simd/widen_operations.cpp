@@ -1,5 +1,6 @@
 #include "compiler/simd/widen_operations.h"
 
+#include "compiler/simd/full_iterations.h"
 #include "compiler/simd/lane_by_lane.h"
 #include "compiler/simd/linear_values.h"
 #include "compiler/simd/widen_atomics.h"
@@ -154,6 +155,12 @@ void widenOperation(Emitter &emitter, Instruction &instruction) {
     return;
   if (isa<FenceInst>(instruction)) {
     emitter.builder.Insert(instruction.clone());
+    return;
+  }
+
+  if (isBoundVote(instruction)) {
+    Value *vote = emitBoundVote(emitter, cast<CallInst>(instruction));
+    emitter.widened(&instruction).base.assign(emitter.chunk.parts(), vote);
     return;
   }
 

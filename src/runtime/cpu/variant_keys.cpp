@@ -7,10 +7,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include <unistd.h>
+
 namespace lanewise {
 namespace {
 
 constexpr uint64_t kSmallIdLimit = 1 << 30;
+/// Several threads each have such a cache, and a launch seldom touches all of its buffers.
+constexpr uint64_t kOwnCacheMultiple = 8;
 
 uint64_t knownBits(const Argument &argument, const LaunchFacts &launch) {
   const std::byte *value = launch.arguments + argument.offset;
@@ -37,6 +41,21 @@ bool areDisjoint(const KernelManifest &kernel, std::span<const MemoryExtent> ext
         return false;
   }
   return true;
+}
+
+Footprint footprintOf(const LaunchFacts &launch) {
+  // A forced plan is for testing, so half of them bring small launches to the code for large ones.
+  if (settings().plan.value_or(0) / kPlanCount % 2 == 1)
+    return Footprint::Huge;
+  static const auto ownCache = static_cast<uint64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE));
+  static const auto sharedCache = static_cast<uint64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE));
+  uint64_t bytes = 0;
+  for (const MemoryExtent &extent : launch.extents)
+    if (extent.bytes != MemoryExtent::kUnknown)
+      bytes += extent.bytes;
+  if (sharedCache != 0 && bytes > sharedCache)
+    return Footprint::Huge;
+  return bytes > kOwnCacheMultiple * ownCache ? Footprint::Large : Footprint::Small;
 }
 
 GroupSize narrow(const uint64_t (&size)[3]) {
@@ -86,7 +105,8 @@ VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch) {
 VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
                     const KernelManifest &kernel, const LaunchFacts &launch) {
   key.effort = Effort::Tuned;
-  key.plan = settings().plan.value_or(kModelPlan);
+  key.footprint = footprintOf(launch);
+  key.plan = settings().plan.value_or(kModelPlan) % kPlanCount;
   if (key.smallIds)
     key.globalSize = narrow(launch.context.globalSize);
   for (const uint32_t index : decisive)

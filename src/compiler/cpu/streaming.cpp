@@ -1,0 +1,195 @@
+#include "compiler/cpu/streaming.h"
+
+#include "compiler/simd/access_groups.h"
+#include "compiler/simd/addresses.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+constexpr int64_t kLineBytes = 64;
+/// Enough lines in flight to cover the latency of memory.
+constexpr int64_t kPrefetchBytes = 3072;
+constexpr int64_t kPrefetchIterations = 6;
+/// Smaller stores that bypass the cache leave too many lines half written.
+constexpr uint64_t kLeastBypassBytes = 32;
+
+/// A hint is a distance to prefetch at, or this.
+constexpr int64_t kBypass = 0;
+
+void setHint(Instruction &access, int64_t hint) {
+  LLVMContext &context = access.getContext();
+  access.setMetadata(simd::kAccessHint,
+                     MDNode::get(context, ConstantAsMetadata::get(ConstantInt::getSigned(
+                                              Type::getInt64Ty(context), hint))));
+}
+
+/// How far ahead of an access its stream will soon be; 0 if that is not known.
+int64_t distanceAhead(const simd::AddressSum &address, const Loop *loop, bool smallObjects) {
+  if (!loop)
+    return kPrefetchBytes;
+  const int64_t step = simd::stepPerIteration(address, *loop, smallObjects).value_or(0);
+  return step == 0 ? 0 : step * std::max(kPrefetchIterations, kPrefetchBytes / std::abs(step));
+}
+
+/// Copies the calculation of `value` to `builder`, if it needs only parameters.
+Value *copyCalculation(Value *value, IRBuilderBase &builder, DenseMap<Value *, Value *> &copies) {
+  if (const auto *parameter = dyn_cast<llvm::Argument>(value))
+    return builder.GetInsertBlock()->getParent()->getArg(parameter->getArgNo());
+  auto *step = dyn_cast<Instruction>(value);
+  if (!step || copies.contains(value))
+    return step ? copies[value] : value;
+  if (!simd::hasShapeRule(*step) || !isSafeToSpeculativelyExecute(step))
+    return nullptr;
+  SmallVector<Value *> operands;
+  for (Value *operand : step->operands())
+    if (!operands.emplace_back(copyCalculation(operand, builder, copies)))
+      return nullptr;
+  Instruction *copy = builder.Insert(step->clone());
+  copy->dropPoisonGeneratingAnnotations();
+  copy->setDebugLoc({});
+  for (const auto [index, operand] : enumerate(operands))
+    copy->setOperand(index, operand);
+  return copies[value] = copy;
+}
+
+/// Returns a function that gives how many elements lie between an address and the next line.
+Function *makeLeadIn(StoreInst &store, unsigned lanes) {
+  const Function &region = *store.getFunction();
+  Type *id = region.getArg(kPositionX)->getType();
+  Function *leadIn =
+      Function::Create(FunctionType::get(id, region.getFunctionType()->params(), false),
+                       GlobalValue::InternalLinkage, "lead_in", store.getModule());
+  IRBuilder<> builder(BasicBlock::Create(region.getContext(), "", leadIn));
+  DenseMap<Value *, Value *> copies;
+  Value *address = copyCalculation(store.getPointerOperand(), builder, copies);
+  if (!address) {
+    leadIn->eraseFromParent();
+    return nullptr;
+  }
+  const uint64_t bytes = store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
+  Value *toLine = builder.CreateNeg(builder.CreateFreeze(builder.CreatePtrToInt(address, id)));
+  builder.CreateRet(builder.CreateAnd(builder.CreateLShr(toLine, Log2_64(bytes)), lanes - 1));
+  return leadIn;
+}
+
+bool startsRowsOnLines(const simd::AddressSum &address, const Function &region) {
+  return address.constant % kLineBytes == 0 && all_of(address.terms, [&](const auto &term) {
+           return term.first.first == region.getArg(kPositionX) || term.second % kLineBytes == 0;
+         });
+}
+
+void prefetch(Instruction &access, Value *address, int64_t distance) {
+  IRBuilder<> builder(&access);
+  Value *ahead = builder.CreateConstGEP1_64(builder.getInt8Ty(), address, distance);
+  builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
+                          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+}
+
+void bypassCache(Instruction &store, Value *address, uint64_t bytes) {
+  IRBuilder<> builder(&store);
+  Value *isWholeLine = builder.CreateIsNull(
+      builder.CreateAnd(builder.CreatePtrToInt(address, builder.getInt64Ty()), bytes - 1));
+  if (isa<IntrinsicInst>(store))
+    isWholeLine =
+        builder.CreateLogicalAnd(builder.CreateAndReduce(store.getOperand(2)), isWholeLine);
+  Instruction *whole = nullptr;
+  Instruction *partial = nullptr;
+  SplitBlockAndInsertIfThenElse(builder.CreateFreeze(isWholeLine), &store, &whole, &partial);
+  builder.SetInsertPoint(whole);
+  // Volatile, or LLVM merges the two stores again.
+  builder.CreateAlignedStore(store.getOperand(0), address, Align(bytes), true)
+      ->setMetadata(LLVMContext::MD_nontemporal,
+                    MDNode::get(store.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
+  store.moveBefore(partial->getIterator());
+}
+
+} // namespace
+
+Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const ItemFunction &item,
+                      const KernelManifest &manifest, const VariantKey &key) {
+  if (key.footprint == Footprint::Small)
+    return nullptr;
+  // Stores that bypass the cache are not ordered by the fences that atomics imply.
+  const bool mayBypass =
+      key.footprint == Footprint::Huge && key.disjointBuffers &&
+      none_of(instructions(region), [](const Instruction &any) { return any.isAtomic(); });
+  struct Stream {
+    simd::AddressSum address;
+    Instruction *front;
+  };
+  std::vector<Stream> streams;
+  Function *leadIn = nullptr;
+  const LoopInfo &loops = shapes.flow().loops();
+  for (Instruction &access : instructions(region)) {
+    Value *pointer = getLoadStorePointerOperand(&access);
+    if (!simd::isPlainAccess(access) || access.isVolatile() ||
+        shapes.shapeOf(pointer).span() == 0 ||
+        getLoadStoreAddressSpace(&access) != static_cast<unsigned>(AddressSpace::Global))
+      continue;
+    const simd::AddressSum address = simd::decomposeAddress(pointer, key.smallBuffers);
+    const Loop *loop = loops.getLoopFor(access.getParent());
+    const auto *buffer = dyn_cast<llvm::Argument>(getUnderlyingObject(pointer));
+    const Input *input = buffer ? &item.inputs[buffer->getArgNo()] : nullptr;
+    if (mayBypass && input && input->kind == Input::Kind::Argument &&
+        !manifest.arguments[input->index].isRead) {
+      setHint(access, kBypass);
+      if (!leadIn && !loop && item.geometry.traversal == Traversal::Fused &&
+          isa<StoreInst>(access) && !startsRowsOnLines(address, region))
+        leadIn = makeLeadIn(cast<StoreInst>(access), item.geometry.lanes);
+      continue;
+    }
+    // Of accesses a constant apart, as in a stencil, the foremost fetches for the others.
+    const auto stream = find_if(streams, [&](const Stream &other) {
+      return other.address.hasSameTerms(address) &&
+             loops.getLoopFor(other.front->getParent()) == loop;
+    });
+    if (stream == streams.end())
+      streams.push_back({address, &access});
+    else if (address.constant >= stream->address.constant + kLineBytes)
+      *stream = {address, &access};
+  }
+  for (const Stream &stream : streams)
+    if (const int64_t distance = distanceAhead(
+            stream.address, loops.getLoopFor(stream.front->getParent()), key.smallBuffers))
+      setHint(*stream.front, distance);
+  return leadIn;
+}
+
+void lowerStreams(Function &entry) {
+  const auto isHinted = [](const Instruction &access) {
+    return access.hasMetadata(simd::kAccessHint);
+  };
+  bool bypasses = false;
+  for (Instruction *access :
+       to_vector(make_pointer_range(make_filter_range(instructions(entry), isHinted)))) {
+    const int64_t hint =
+        mdconst::extract<ConstantInt>(access->getMetadata(simd::kAccessHint)->getOperand(0))
+            ->getSExtValue();
+    const bool stores = access->getType()->isVoidTy();
+    Value *address = access->getOperand(stores ? 1 : 0);
+    Type *type = stores ? access->getOperand(0)->getType() : access->getType();
+    const uint64_t bytes = entry.getDataLayout().getTypeStoreSize(type);
+    if (!type->isVectorTy())
+      continue;
+    if (hint != kBypass) {
+      for (uint64_t line = 0; line < bytes; line += kLineBytes)
+        prefetch(*access, address, hint + static_cast<int64_t>(line));
+    } else if (stores && bytes >= kLeastBypassBytes) {
+      bypassCache(*access, address, std::min<uint64_t>(bytes, kLineBytes));
+      bypasses = true;
+    }
+  }
+  for (BasicBlock &block : entry)
+    if (bypasses && isa<ReturnInst>(block.getTerminator()))
+      IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
+}
+
+} // namespace lanewise::cpu

@@ -1,0 +1,19 @@
+// Hints for launches whose data does not fit in the caches: prefetches ahead of each stream, and
+// stores that write whole lines without first reading them.
+#pragma once
+
+#include "compiler/cpu/item_function.h"
+#include "compiler/simd/shape_analysis.h"
+
+namespace lanewise::cpu {
+
+/// Marks the accesses of a region before it is widened. If a store would gain from rows that start
+/// on a cache line, returns a function of the region's parameters that gives its address.
+llvm::Function *markStreams(llvm::Function &region, const simd::ShapeAnalysis &shapes,
+                            const ItemFunction &item, const KernelManifest &manifest,
+                            const VariantKey &key);
+
+/// Acts on the marks that the entry point's vector accesses have inherited.
+void lowerStreams(llvm::Function &entry);
+
+} // namespace lanewise::cpu

@@ -1,0 +1,112 @@
+#include "compiler/simd/record_gather.h"
+
+#include "compiler/simd/addresses.h"
+#include "compiler/simd/dense_access.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+using namespace llvm;
+
+namespace lanewise::simd {
+namespace {
+
+struct Record {
+  int64_t firstByte;
+  int64_t elementBytes;
+  unsigned elements;
+};
+
+Record recordOf(const AccessGroup &group) {
+  const auto [first, last] = std::ranges::minmax(group.members, {}, &GroupedAccess::displacement);
+  const auto bytes =
+      static_cast<int64_t>(group.leader->getDataLayout().getTypeStoreSize(group.leader->getType()));
+  return {first.displacement, bytes,
+          static_cast<unsigned>((last.displacement - first.displacement) / bytes + 1)};
+}
+
+/// The address of each lane. One that is off takes that of one that is on, or else of the stack.
+SmallVector<Value *> laneAddresses(Emitter &emitter, Value *pointer, const Record &record,
+                                   unsigned part, Value *mask) {
+  IRBuilder<> &builder = emitter.builder;
+  const auto displace = [&](Value *address) {
+    return builder.CreateConstGEP1_64(builder.getInt8Ty(), address, record.firstByte);
+  };
+  std::optional<IndexedAddress> indexed = indexedAddress(emitter, pointer, part);
+  Value *keys = indexed ? indexed->indices : displace(emitter.vector(pointer, part));
+  if (indexed)
+    indexed->base = displace(indexed->base);
+  if (!emitter.isFull(mask)) {
+    Value *spare = builder.CreateAddrSpaceCast(
+        emitter.newVariable(ArrayType::get(builder.getInt64Ty(), record.elements)),
+        pointer->getType());
+    Value *substitute = spare;
+    if (indexed) {
+      Value *on = builder.CreateOr(emitter.bitsOf(mask), uint64_t{1} << (emitter.chunk.lanes - 1));
+      substitute = builder.CreateExtractElement(
+          builder.CreateSelect(mask, keys, Constant::getNullValue(keys->getType())),
+          builder.CreateBinaryIntrinsic(Intrinsic::cttz, on, builder.getTrue()));
+      indexed->base = builder.CreateSelect(emitter.any(mask), indexed->base, spare);
+    }
+    keys = builder.CreateSelect(mask, keys, emitter.splat(substitute));
+  }
+
+  // Through memory, because extracting each lane costs more than loading it.
+  AllocaInst *spilled = emitter.newVariable(keys->getType());
+  builder.CreateStore(keys, spilled, true);
+  Type *keyType = keys->getType()->getScalarType();
+  SmallVector<Value *> addresses;
+  for (unsigned lane = 0; lane < emitter.chunk.lanes; ++lane) {
+    Value *key =
+        builder.CreateLoad(keyType, builder.CreateConstGEP1_32(keyType, spilled, lane), true);
+    addresses.push_back(indexed ? indexed->at(builder, key) : key);
+  }
+  return addresses;
+}
+
+} // namespace
+
+bool isRecordGather(const AccessGroup &group, unsigned lanes) {
+  if (!isa<LoadInst>(group.leader) || group.members.size() < 2)
+    return false;
+  const Record record = recordOf(group);
+  return record.elements > 1 && record.elements <= lanes &&
+         record.elements <= 3 * group.members.size();
+}
+
+SmallVector<Value *> gatherRecords(Emitter &emitter, const AccessGroup &group, unsigned part,
+                                   Value *mask) {
+  IRBuilder<> &builder = emitter.builder;
+  const Record record = recordOf(group);
+  const unsigned pitch = PowerOf2Ceil(record.elements);
+  Type *type = FixedVectorType::get(group.leader->getType(), pitch);
+  SmallVector<Constant *> wanted;
+  for (unsigned element = 0; element < pitch; ++element)
+    wanted.push_back(builder.getInt1(element < record.elements));
+
+  SmallVector<Value *> records;
+  for (Value *address :
+       laneAddresses(emitter, getLoadStorePointerOperand(group.leader), record, part, mask))
+    records.push_back(
+        pitch == record.elements
+            ? static_cast<Value *>(builder.CreateAlignedLoad(type, address, Align(1)))
+            : builder.CreateMaskedLoad(type, address, Align(1), ConstantVector::get(wanted)));
+  const unsigned lanes = emitter.chunk.lanes;
+  SmallVector<Value *> packed;
+  for (unsigned first = 0; first < lanes; first += lanes / pitch)
+    packed.push_back(pitch == lanes ? records[first]
+                                    : concatenateVectors(
+                                          builder, ArrayRef(records).slice(first, lanes / pitch)));
+
+  SmallVector<Selection> selections;
+  for (const GroupedAccess &member : group.members) {
+    const auto element =
+        static_cast<unsigned>((member.displacement - record.firstByte) / record.elementBytes);
+    selections.push_back(createStrideMask(element, pitch, lanes));
+  }
+  SmallVector<Value *> values = permute(builder, packed, selections);
+  for (auto [value, member] : zip(values, group.members))
+    value = castElements(builder, value, emitter.widenType(member.access->getType()));
+  return values;
+}
+
+} // namespace lanewise::simd
