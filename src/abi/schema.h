@@ -162,6 +162,7 @@ void fields(auto &visit, VariantKey &key) {
   visit("effort", key.effort);
   visit("local_size", key.localSize);
   visit("global_size", key.globalSize);
+  visit("row_multiple", key.rowMultiple);
   visit("zero_offset", key.zeroOffset);
   visit("small_ids", key.smallIds);
   visit("small_buffers", key.smallBuffers);

@@ -37,8 +37,7 @@ enum class Footprint : uint8_t {
 
 /// Memory objects below this size let offsets within them be computed in 32 bits.
 inline constexpr uint64_t kSmallBufferBytes = 1 << 30;
-/// For a kernel that does not observe groups, the runtime picks local sizes freely, of any volume.
-/// In dimension 0 it picks a multiple of this, or the whole global size.
+/// The widest tile of vectors, in work-items.
 inline constexpr uint32_t kFusedRowMultiple = 128;
 
 /// The cost model's choice.
@@ -57,6 +56,10 @@ struct VariantKey {
   /// The size of every group, so set only for uniform groups. Unset if groups are not observed.
   std::optional<GroupSize> localSize;
   std::optional<GroupSize> globalSize;
+  /// If groups are not observed, the runtime picks local sizes freely, of any volume. In dimension
+  /// 0 it picks the whole global size or a multiple of this, a power of two up to
+  /// kFusedRowMultiple.
+  uint32_t rowMultiple = kFusedRowMultiple;
   bool zeroOffset = false;
   /// Offset plus global size is at most 2^30 in each dimension.
   bool smallIds = false;

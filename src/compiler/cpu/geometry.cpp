@@ -39,6 +39,8 @@ Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key) {
   Geometry geometry{.lanes = mostLanes};
   if (!manifest.observesGroups) {
     geometry.traversal = Traversal::Fused;
+    geometry.widestTile = key.rowMultiple;
+    geometry.lanes = std::min(geometry.lanes, key.rowMultiple);
     if (key.globalSize)
       std::ranges::copy(*key.globalSize, geometry.extents.begin());
   } else {
@@ -55,7 +57,7 @@ Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key) {
         geometry.extents[0] = (*size)[0] * (*size)[1] * (*size)[2];
     }
   }
-  if (geometry.extents[0] && *geometry.extents[0] < mostLanes && !manifest.usesSubGroups)
+  if (geometry.extents[0] && *geometry.extents[0] < geometry.lanes && !manifest.usesSubGroups)
     geometry.lanes = std::bit_ceil(*geometry.extents[0]);
   return geometry;
 }

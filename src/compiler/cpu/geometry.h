@@ -28,6 +28,8 @@ struct Tile {
 struct Geometry {
   Traversal traversal = Traversal::Rows;
   unsigned lanes = 1;
+  /// In work-items.
+  unsigned widestTile = kFusedRowMultiple;
   /// The size of every group, if that is known.
   std::optional<GroupSize> localSize;
   /// What each loop's counter stays below, if that is known.

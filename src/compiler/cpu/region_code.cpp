@@ -105,11 +105,12 @@ private:
     if (code_.leadIn)
       shape.extents[1] = 1;
     code_.choice = chooseTile(shape, TileCost(analyseFast({2, 2}), options_.vectorRegisters),
-                              code_.lanes, key_.plan);
+                              geometry_, key_.plan);
     const Tile &tile = code_.choice.tile;
-    code_.hasPartialTiles = code_.leadIn ||
-                            !divides(region_.extents[0], code_.lanes * tile.columns) ||
-                            !divides(region_.extents[1], tile.rows);
+    code_.hasPartialTiles =
+        code_.leadIn || !divides(region_.extents[0], code_.lanes * tile.columns) ||
+        !divides(geometry_.traversal == Traversal::Fused ? std::nullopt : region_.extents[1],
+                 tile.rows);
     const simd::ShapeAnalysis shapes = analyseFast(tile);
     if (code_.hasPartialTiles || shapes.insistsOnAnything())
       code_.careful = simd::vectorise(function_, analyseCareful(), remarks());

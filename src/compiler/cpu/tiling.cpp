@@ -24,10 +24,12 @@ Tile tileOf(uint32_t plan) {
   return {1U << (plan - kFirstTilePlan) % kSides, 1U << (plan - kFirstTilePlan) / kSides};
 }
 
-bool fits(const Tile &tile, const Region &region, unsigned lanes) {
+bool fits(const Tile &tile, const Region &region, const Geometry &geometry) {
+  const unsigned lanes = geometry.lanes;
   const unsigned parts = tile.columns * tile.rows;
   const bool usesRows = !region.function->getArg(kPositionY)->use_empty() || region.extents[1];
-  return parts == 1 || (tile.columns * lanes <= region.extents[0].value_or(kFusedRowMultiple) &&
+  return parts == 1 || (tile.columns * lanes <=
+                            std::min(region.extents[0].value_or(UINT32_MAX), geometry.widestTile) &&
                         tile.rows <= region.extents[1].value_or(usesRows ? UINT32_MAX : 1) &&
                         parts * lanes <= kMostChunkItems && parts <= 16 &&
                         parts * region.function->getInstructionCount() <= kMostInstructions);
@@ -42,11 +44,13 @@ double coverage(const std::optional<uint32_t> &extent, unsigned step, unsigned u
 
 } // namespace
 
-TileChoice chooseTile(const Region &region, const TileCost &cost, unsigned lanes, uint32_t plan) {
+TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry &geometry,
+                      uint32_t plan) {
+  const unsigned lanes = geometry.lanes;
   if (plan >= kFirstTilePlan) {
     Tile tile = tileOf(plan);
-    while (!fits(tile, region, lanes)) {
-      const bool areRowsToBlame = tile.rows > 1 && fits({tile.columns, 1}, region, lanes);
+    while (!fits(tile, region, geometry)) {
+      const bool areRowsToBlame = tile.rows > 1 && fits({tile.columns, 1}, region, geometry);
       (areRowsToBlame ? tile.rows : tile.columns) /= 2;
     }
     return {.tile = tile};
@@ -55,7 +59,7 @@ TileChoice chooseTile(const Region &region, const TileCost &cost, unsigned lanes
   std::vector<std::pair<double, uint32_t>> ranking;
   for (uint32_t candidate = kFirstTilePlan; candidate < kPlanCount; ++candidate) {
     const Tile tile = tileOf(candidate);
-    if (!fits(tile, region, lanes))
+    if (!fits(tile, region, geometry))
       continue;
     const double covered = coverage(region.extents[0], tile.columns * lanes, lanes) *
                            coverage(region.extents[1], tile.rows, 1);

@@ -18,6 +18,7 @@ struct TileChoice {
 };
 
 ///  A plan other than kModelPlan names a tile, which is shrunk to fit.
-TileChoice chooseTile(const Region &region, const TileCost &cost, unsigned lanes, uint32_t plan);
+TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry &geometry,
+                      uint32_t plan);
 
 } // namespace lanewise::cpu

@@ -27,6 +27,7 @@ constexpr size_t kMaxSpareLaunches = 256;
 constexpr uint64_t kPicosecondsPerNanosecond = 1000;
 /// A launch that takes this long gains by waiting for tuned code.
 constexpr Nanoseconds kLongLaunch = 250'000 * kMicrosecond;
+constexpr Nanoseconds kWorthAllThreads = 200 * kMicrosecond;
 /// A sample is at most this fraction of a launch.
 constexpr uint64_t kSampleFraction = 8;
 
@@ -147,13 +148,15 @@ void Launch::captureArguments(const Kernel &kernel) {
 }
 
 void Launch::setRange(const Kernel &kernel, const NDRange &range) {
-  const Extent local = chooseGroupSize(code_.manifest, range, queue().device().seats().count);
+  std::ranges::copy(range.global, context_.globalSize);
+  const Extent local = chooseGroupSize(code_.manifest, range, queue().device().seats().count,
+                                       estimate() > kWorthAllThreads);
   const Extent stageInOrigin = kernel.executionInfo.stageInOrigin.value_or(range.offset);
   const Extent stageInSize = kernel.executionInfo.stageInSize.value_or(range.global);
   context_.workDimensions = range.dimensions;
   for (int d = 0; d < 3; ++d) {
     context_.globalOffset[d] = range.offset[d];
-    context_.globalSize[d] = range.global[d];
+
     context_.localSize[d] = local[d];
     context_.groupCount[d] = divideUp(range.global[d], local[d]);
     context_.stageInOrigin[d] = stageInOrigin[d];

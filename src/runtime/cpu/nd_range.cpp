@@ -6,6 +6,7 @@
 #include "runtime/support/arithmetic.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace lanewise {
 namespace {
@@ -41,7 +42,7 @@ bool canUseHint(const KernelManifest &kernel, const GroupSize &hint, const Exten
   return volume(hint) <= maxGroupItems(kernel);
 }
 
-Extent chooseTile(const Extent &global, uint32_t threads) {
+Extent chooseTile(const Extent &global, uint32_t threads, bool isLong) {
   const uint64_t budget = std::max<uint64_t>(itemsPerGroup(global, threads), kFusedRowMultiple);
   const uint64_t fullRows = std::min(global[1], kTileRows);
   const uint64_t widest = std::clamp<uint64_t>(budget / fullRows, kFusedRowMultiple, kMaxTileWidth);
@@ -58,6 +59,9 @@ Extent chooseTile(const Extent &global, uint32_t threads) {
   while (rows > 1 && otherTiles < threads && otherTiles * divideUp(global[1], rows) < threads)
     rows /= 2;
   tile[1] = std::min(rows, global[1]);
+  // Narrower tiles take another variant, and may leave lanes empty.
+  if (isLong && volume(global) < uint64_t{kFusedRowMultiple} * threads)
+    tile[0] = std::min(tile[0], std::bit_floor(std::max<uint64_t>(volume(global) / threads, 1)));
   if (tile[0] == global[0] && tile[1] == global[1])
     tile[2] =
         std::clamp<uint64_t>(std::min(budget, kTileItems) / (tile[0] * tile[1]), 1, global[2]);
@@ -94,9 +98,10 @@ Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint
   return local;
 }
 
-Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads) {
+Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads,
+                       bool isLong) {
   if (!kernel.observesGroups && volume(range.global) != 0)
-    return chooseTile(range.global, threads);
+    return chooseTile(range.global, threads, isLong);
   return range.local ? *range.local : suggestLocalSize(kernel, range.global, threads);
 }
 

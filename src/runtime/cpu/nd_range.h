@@ -22,6 +22,7 @@ uint32_t maxGroupItems(const KernelManifest &kernel);
 Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint32_t threads);
 
 /// The groups that really run: the host's where the kernel could tell, and else tiles of our own.
-Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads);
+Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads,
+                       bool isLong);
 
 } // namespace lanewise

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include <unistd.h>
 
@@ -80,6 +81,8 @@ VariantKey generalKey(const KernelManifest &kernel, const LaunchFacts &launch) {
     key.zeroOffset &= context.globalOffset[d] == 0;
     key.smallIds &= context.globalOffset[d] + context.globalSize[d] <= kSmallIdLimit;
   }
+  if (!kernel.observesGroups && context.groupCount[0] > 1)
+    key.rowMultiple = std::gcd(context.localSize[0], kFusedRowMultiple);
   uint64_t largest = 0;
   for (const MemoryExtent &extent : launch.extents)
     largest = std::max(largest, extent.bytes);
