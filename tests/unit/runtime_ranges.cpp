@@ -20,7 +20,7 @@ template <typename Check> void forManyRanges(const Check &check) {
 
 TEST(GroupSizes, TilesKeepTheCompilersPromise) {
   forManyRanges([](const Extent &global, uint32_t threads) {
-    const Extent tile = chooseGroupSize({.observesGroups = false}, {.global = global}, threads);
+    const Extent tile = chooseGroupSize({.observesGroups = false}, {.global = global}, threads, false);
     EXPECT_TRUE(tile[0] == global[0] || tile[0] % kFusedRowMultiple == 0);
     uint64_t tiles = 1;
     for (int d = 0; d < 3; ++d) {
@@ -30,6 +30,13 @@ TEST(GroupSizes, TilesKeepTheCompilersPromise) {
     if (volume(global) >= threads * 1024)
       EXPECT_GE(tiles, threads);
   });
+}
+
+TEST(GroupSizes, AFewLongItemsReachEveryThread) {
+  const KernelManifest kernel{.observesGroups = false};
+  EXPECT_EQ(chooseGroupSize(kernel, {.global = {8, 1, 1}}, 8, true)[0], 1U);
+  EXPECT_EQ(chooseGroupSize(kernel, {.global = {100, 1, 1}}, 2, true)[0], 32U);
+  EXPECT_EQ(chooseGroupSize(kernel, {.global = {100, 1, 1}}, 2, false)[0], 100U);
 }
 
 TEST(GroupSizes, SuggestionsDivideTheRange) {
