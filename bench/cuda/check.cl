@@ -76,7 +76,7 @@ BOTH_SCOPES(double)
 kernel void print(int number, float real)
 {
     if (get_global_id(0) == 5)
-        printf("%d %.2f %s %v2d %lu\n", number, real, "text", (int2)(3, -4), 1ul << 40);
+        printf("%d %.2f %s %v2hld %lu\n", number, real, "text", (int2)(3, -4), 1ul << 40);
 }
 
 typedef struct {

@@ -7,17 +7,15 @@
 #include "compiler/amdgpu/amd_wave.h"
 #include "compiler/amdgpu/assembler.h"
 #include "compiler/amdgpu/listing.h"
+#include "compiler/amdgpu/r600.h"
 #include "compiler/gpu/code_generation.h"
 #include "compiler/gpu/lower_program.h"
-#include "compiler/kernel/address_spaces.h"
 #include "compiler/kernel/kernels.h"
 #include "compiler/support/lld.h"
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
 using namespace llvm;
 
@@ -28,14 +26,6 @@ namespace {
 /// registers.
 constexpr uint32_t kUsualGroupItems = 256;
 constexpr uint32_t kCodeObjectVersion = 500;
-
-/// R600 has no partial groups and no denormals.
-void adoptR600Behaviour(ProgramManifest &manifest) {
-  for (KernelManifest &record : manifest.kernels) {
-    record.requiresUniformGroups = true;
-    record.floatMode.f32.denormals = Denormals::Flush;
-  }
-}
 
 /// A flag wins over an attribute in the IR, and that over the ABI's default.
 void setModeAttributes(GpuProgram &program, const AmdProgramBits &bits) {
@@ -71,36 +61,6 @@ void markAtomicsAsDeviceMemory(Module &module) {
         instruction.setMetadata("amdgpu.no.fine.grained.memory", yes);
         instruction.setMetadata("amdgpu.no.remote.memory", yes);
       }
-}
-
-/// LLVM's pipeline for R600 lacks this pass.
-void inferAddressSpaces(Module &module, TargetMachine &machine) {
-  FunctionAnalysisManager analyses;
-  PassBuilder(&machine).registerFunctionAnalyses(analyses);
-  for (Function &function : module)
-    if (!function.isDeclaration())
-      InferAddressSpacesPass(addressSpaceNumber(module, AddressSpace::Generic))
-          .run(function, analyses);
-}
-
-Expected<std::string> emitR600(GpuProgram &program, TargetMachine &machine, OutputForm form) {
-  const bool isText = form == OutputForm::Assembly;
-  Expected<std::string> code =
-      generateGpuCode(*program.module, machine,
-                      isText ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile);
-  if (!code || isText)
-    return code;
-  if (Error error = readEntryPoints(*code, program.manifest))
-    return error;
-  for (KernelManifest &entry : program.manifest.kernels) {
-    if (!entry.gpu)
-      continue;
-    const std::vector<RegisterValue> registers = std::move(entry.gpu->programRegisters);
-    entry.gpu->vectorRegisters = amd::kR600Registers.get(registers.front().value);
-    if (registers.back().address == amd::kR600LocalDwords)
-      entry.localBytes = uint64_t{4} * registers.back().value;
-  }
-  return addManifestSection(*code, program.manifest);
 }
 
 Expected<std::string> emitGcn(GpuProgram &program, TargetMachine &machine, OutputForm form,
@@ -151,8 +111,10 @@ Expected<std::string> compileForAmd(GpuProgram &program, OutputForm form,
     makeAmdEntry(*kernel, record, target);
   }
 
-  inferAddressSpaces(module, *machine);
-  runLlvmPasses(module, "default<O3>", machine.get());
+  if (target.family == TargetFamily::R600)
+    optimiseForR600(module, *machine);
+  else
+    runLlvmPasses(module, "default<O3>", machine.get());
   if (Error error = checkAmdInstructions(program))
     return error;
   if (form == OutputForm::LlvmIr)
