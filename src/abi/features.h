@@ -27,6 +27,7 @@ inline constexpr auto kExtensions = std::to_array<Extension>({
     {"cl_khr_fp16"},
     {"cl_khr_fp64"},
     {"cl_khr_3d_image_writes"},
+    {"cl_khr_expect_assume"},
     {"cl_khr_extended_bit_ops"},
     {.name = "cl_khr_integer_dot_product", .majorVersion = 2},
     {"cl_khr_subgroup_ballot"},

@@ -2,10 +2,12 @@
 
 #include "compiler/check/barrier_checks.h"
 #include "compiler/check/bounds.h"
+#include "compiler/kernel/call_graph.h"
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetFolder.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -73,14 +75,7 @@ void hideConstantOverruns(Function &kernel) {
 
 /// Leaves one function, whose pointers are in registers wherever they can be.
 void flatten(Function &kernel) {
-  for (Function &function : *kernel.getParent()) {
-    if (function.isDeclaration() || &function == &kernel)
-      continue;
-    function.removeFnAttr(Attribute::OptimizeNone);
-    function.removeFnAttr(Attribute::NoInline);
-    function.addFnAttr(Attribute::AlwaysInline);
-  }
-  runLlvmPasses(*kernel.getParent(), "function(mem2reg),always-inline,globaldce", nullptr);
+  inlineCallees(kernel);
   runLlvmPasses(kernel, "mem2reg", nullptr);
   hideConstantOverruns(kernel);
   runLlvmPasses(kernel, "sroa<preserve-cfg>", nullptr);
@@ -125,7 +120,9 @@ void endLoopsAfterFault(const CheckContext &context) {
 void guard(CheckContext &context, const Access &access) {
   Instruction &instruction = *access.instruction;
   const Bounds &bounds = access.bounds;
-  IRBuilder<> builder(&instruction);
+  IRBuilder<TargetFolder> builder(instruction.getContext(),
+                                  TargetFolder(instruction.getDataLayout()));
+  builder.SetInsertPoint(&instruction);
   Value *bytes = builder.CreateZExt(access.bytes, builder.getInt64Ty());
   Value *limit = access.kind == CheckSite::Kind::Read ? bounds.readableBytes : bounds.writableBytes;
   Value *room = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, limit,

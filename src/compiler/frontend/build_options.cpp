@@ -146,10 +146,13 @@ Expected<BuildOptions> parseBuildOptions(StringRef text) {
   BuildOptions options;
   for (auto next = words->begin(); next != words->end();) {
     const StringRef word = *next++;
-    if (is_contained({"-D", "-U", "-I", "-include"}, word)) {
+    if (is_contained({"-D", "-U", "-I", "-include", "-s"}, word)) {
       if (next == words->end())
         return failure("the build option " + word + " lacks its value");
-      append_values(options.clangArguments, word.str(), *next++);
+      if (word == "-s")
+        options.sourcePath = *next++;
+      else
+        append_values(options.clangArguments, word.str(), *next++);
     } else if (is_contained({"-D", "-U", "-I"}, word.take_front(2))) {
       append_values(options.clangArguments, word.take_front(2).str(), word.drop_front(2).str());
     } else if (Error error = parseFlag(word, options)) {

@@ -25,6 +25,8 @@ struct BuildOptions {
   bool debugInfo = false;
   /// Source lines for checked mode and remarks, which need no other debug information.
   bool lineTables = false;
+  /// -s: the file that debuggers show as the source.
+  std::string sourcePath;
   bool createLibrary = false;
   /// Options of other vendors' compilers, which have no effect.
   std::vector<std::string> ignored;

@@ -5,6 +5,7 @@
 #include "compiler/support/limits.h"
 
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 
@@ -85,12 +86,15 @@ Arguments clangArguments(const SourceUnit &unit, const BuildOptions &options,
   addLanguage(arguments, options.languageVersion, target);
   addDiagnostics(arguments);
   addCodeGeneration(arguments, options);
+  arguments.push_back("-fdebug-compilation-dir=" +
+                      (options.debugInfo ? unit.workingDirectory : "."));
   // The unit's own headers lie in the working directory, and come before all others.
   if (!unit.headers.empty())
     arguments.emplace_back("-I.");
   append_range(arguments, options.clangArguments);
   append_range(arguments, target.clangArguments);
-  append_values(arguments, "-I.", "-fdebug-compilation-dir=.", mainFileName(unit));
+  append_values(arguments, "-I.", "-main-file-name", sys::path::filename(mainFileName(unit)).str(),
+                mainFileName(unit));
   return arguments;
 }
 

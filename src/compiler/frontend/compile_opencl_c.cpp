@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/frontend/source_for_debugger.h"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -56,6 +57,16 @@ bool parseArguments(clang::CompilerInvocation &invocation, ArrayRef<std::string>
   return clang::CompilerInvocation::CreateFromArgs(invocation, pointers, diagnostics);
 }
 
+void nameSourceForDebugger(clang::CodeGenOptions &code, const SourceUnit &unit,
+                           const BuildOptions &options, Reply &reply) {
+  std::string path = options.sourcePath;
+  if (path.empty() && options.debugInfo && unit.name.empty())
+    if (const std::optional<Dependency> saved = saveSourceForDebugger(unit.content))
+      path = reply.dependencies.emplace_back(*saved).path;
+  if (!path.empty())
+    code.DebugPrefixMap.emplace_back(mainFileName(unit), path);
+}
+
 } // namespace
 
 std::unique_ptr<Module> compileOpenClC(const SourceUnit &unit, const BuildOptions &options,
@@ -68,6 +79,7 @@ std::unique_ptr<Module> compileOpenClC(const SourceUnit &unit, const BuildOption
   // -cl-fast-relaxed-math would let the back end choose what to fuse, differently in each variant.
   compiler.getLangOpts().setDefaultFPContractMode(clang::LangOptions::FPM_On);
 
+  nameSourceForDebugger(compiler.getCodeGenOpts(), unit, options, reply);
   compiler.setVirtualFileSystem(createSourceFileSystem(unit, reply.dependencies));
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(log);

@@ -43,9 +43,10 @@ Value *fence(IRBuilderBase &builder, Value *value) {
   Type *type = value->getType();
   if (type->isFPOrFPVectorTy())
     return builder.CreateArithmeticFence(value, type);
-  // Only floats can be fenced, so an integer is mixed with a zero that has been.
-  Value *zero = builder.CreateBitCast(fence(builder, ConstantFP::getZero(builder.getFloatTy())),
-                                      builder.getInt32Ty());
+  // Only floats can be fenced, so an integer is mixed with a zero that is made from one.
+  Constant *one = ConstantFP::get(builder.getFloatTy(), 1.0);
+  Value *zero = builder.CreateXor(builder.CreateBitCast(fence(builder, one), builder.getInt32Ty()),
+                                  builder.CreateBitCast(one, builder.getInt32Ty()));
   zero = builder.CreateZExtOrTrunc(zero, type->getScalarType());
   if (const auto *vector = dyn_cast<VectorType>(type))
     zero = builder.CreateVectorSplat(vector->getElementCount(), zero);

@@ -4,6 +4,7 @@
 #include "compiler/frontend/directed_rounding.h"
 #include "compiler/frontend/read_llvm_ir.h"
 #include "compiler/frontend/read_spirv.h"
+#include "compiler/kernel/address_spaces.h"
 #include "compiler/kernel/kernels.h"
 #include "compiler/kernel/program_options.h"
 #include "compiler/support/failure.h"
@@ -42,6 +43,13 @@ void keepInlineDefinitions(Module &module) {
       function.setLinkage(GlobalValue::LinkOnceODRLinkage);
 }
 
+/// SPIR-V and hand-written IR need not say what the address space implies.
+void markConstants(Module &module) {
+  for (GlobalVariable &variable : module.globals())
+    if (addressSpaceOf(module, variable.getAddressSpace()) == AddressSpace::Constant)
+      variable.setConstant(true);
+}
+
 } // namespace
 
 std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &options,
@@ -59,6 +67,7 @@ std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &opt
 
   Module &module = **read;
   keepInlineDefinitions(module);
+  markConstants(module);
   normaliseKernels(module);
   if (!options.floatMode.roundsToNearest())
     protectDirectedRounding(module);

@@ -6,6 +6,7 @@
 #include "compiler/kernel/kernels.h"
 #include "compiler/kernel/work_item_functions.h"
 #include "compiler/support/failure.h"
+#include "compiler/support/llvm_passes.h"
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
@@ -151,6 +152,18 @@ Error keepOnly(Function &root) {
     symbol->eraseFromParent();
   }
   return Error::success();
+}
+
+void inlineCallees(Function &kernel) {
+  for (Function &function : *kernel.getParent()) {
+    if (function.isDeclaration() || &function == &kernel ||
+        (function.doesNotAccessMemory() && function.hasFnAttribute(Attribute::NoInline)))
+      continue;
+    function.removeFnAttr(Attribute::OptimizeNone);
+    function.removeFnAttr(Attribute::NoInline);
+    function.addFnAttr(Attribute::AlwaysInline);
+  }
+  runLlvmPasses(*kernel.getParent(), "always-inline", nullptr);
 }
 
 Error checkCalls(Module &module, function_ref<bool(const Function &)> isLibraryFunction) {

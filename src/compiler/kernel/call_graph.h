@@ -20,6 +20,10 @@ llvm::Expected<Reach> reachOf(llvm::ArrayRef<llvm::Function *> roots);
 /// that is left but `root`.
 llvm::Error keepOnly(llvm::Function &root);
 
+/// Inlines into the kernel all that it calls, except functions that access no memory and ask to
+/// stay out of line. The kernel must be the only function with external linkage.
+void inlineCallees(llvm::Function &kernel);
+
 /// Refuses recursion, indirect calls, inline assembly, and symbols that nothing defines, wherever a
 /// kernel reaches them. `isLibraryFunction` need not know intrinsics or the built-ins that kernel/
 /// lowers.

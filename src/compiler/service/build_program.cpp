@@ -80,8 +80,9 @@ Error compileProgram(const CompileRequest &request, LLVMContext &context, Reply 
     return Error::success();
   // Every variant would start with this, and it makes the saved program much smaller. SROA would go
   // further, and delete the stray accesses that checked mode is to find.
-  if (options->optimise)
+  if (options->optimise || !options->debugInfo)
     runLlvmPasses(*module, "function(mem2reg)", nullptr);
+  runLlvmPasses(*module, "function(lower-expect,lower-constant-intrinsics)", nullptr);
   return finish(*module, request.output, reply);
 }
 

@@ -2,6 +2,7 @@
 
 #include "compiler/check/instrument.h"
 #include "compiler/cpu/lower_kernel.h"
+#include "compiler/debug/visible_variables.h"
 #include "compiler/kernel/address_space_queries.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/group_functions.h"
@@ -40,7 +41,7 @@ Error extractKernel(Module &module, StringRef name, const VariableLayout &variab
 Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &request,
                                     TargetMachine &machine, StepObserver observe) {
   const KernelManifest &manifest = request.kernel;
-  const VariantKey &key = request.key;
+  VariantKey key = request.key;
   const VariableLayout variables = layOutProgramVariables(module);
   if (Error error = extractKernel(module, manifest.name, variables))
     return error;
@@ -69,10 +70,22 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
     checks = instrumentKernel(kernel, manifest, key.check);
     observe("check", module);
   }
+  // The size of a sub-group is promised to the host, so such a kernel stays on lanes.
+  const bool isStepped = options.forDebugger && (!manifest.usesSubGroups || key.lanes == 1);
+  VisibleVariables visible;
+  if (isStepped) {
+    key = {.lanes = 1, .localSize = key.localSize};
+    machine.setOptLevel(CodeGenOptLevel::None);
+    visible.mark(kernel);
+  }
   lowerProgramVariables(variables);
   Expected<VariantInfo> info = lowerKernel(kernel, manifest, key, machine, observe);
-  if (info)
-    info->checks = std::move(checks);
+  if (!info)
+    return info;
+  visible.describe(module);
+  if (!options.keepsDebugInfo)
+    StripDebugInfo(module);
+  info->checks = std::move(checks);
   return info;
 }
 

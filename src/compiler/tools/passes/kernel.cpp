@@ -1,7 +1,10 @@
-// The passes of compiler/kernel/, and the steps of compiler/service/ that work on IR.
+// The passes of compiler/kernel/, and the other steps around lowerKernel() that work on IR.
 #include "abi/cpu_launch.h"
 #include "abi/manifest_io.h"
+#include "compiler/check/instrument.h"
+#include "compiler/frontend/directed_rounding.h"
 #include "compiler/kernel/address_space_queries.h"
+#include "compiler/kernel/arguments.h"
 #include "compiler/kernel/build_manifest.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/group_functions.h"
@@ -67,7 +70,18 @@ Error retarget(Module &module) {
   return Error::success();
 }
 
+Error checkFirstKernel(Module &module) {
+  Function &kernel = *kernelsOf(module).front();
+  KernelManifest manifest;
+  if (Error error = describeArguments(kernel, manifest))
+    return error;
+  instrumentKernel(kernel, manifest, CheckLevel::Accesses);
+  return Error::success();
+}
+
 const RegisteredPass passes[] = {
+    {"directed-rounding", "Keeps LLVM from folding arithmetic",
+     infallible(protectDirectedRounding)},
     {"normalise-kernels", "Marks kernels in one way", infallible(normaliseKernels)},
     {"check-calls", "Refuses recursion and undefined symbols",
      [](Module &module) { return checkCalls(module, isBuiltin); }},
@@ -82,6 +96,7 @@ const RegisteredPass passes[] = {
     {"printf", "Lowers printf to records and prints the table", lowerPrintfAndPrintTable},
     {"program-variables", "Moves them to their block", infallible(lowerVariablesWithInitialiser)},
     {"retarget-to-cpu", "Makes a spir64 module an x86-64 one", retarget},
+    {"check-accesses", "Instruments the first kernel for checked mode", checkFirstKernel},
 };
 
 } // namespace

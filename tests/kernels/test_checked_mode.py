@@ -1,0 +1,216 @@
+"""Checked mode finds a planted bug of each kind at its line, and leaves correct kernels alone."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+# Each kernel runs 128 work-items in groups of 64. `out` and `in` hold 128 ints, `in` is read-only
+# and counts up from 0, `none` is null and `tile` has 64 ints. The faulty line ends in `// !`.
+PARAMETERS = "global int *out, global int *in, global int *none, local int *tile, constant int *c"
+
+BUGS = {
+    "write past a buffer": (
+        "out[g + 1] = 7; // !",
+        r"\(127, 0, 0\) writes 4 bytes at offset 512 of argument 'out', which has 512 bytes",
+    ),
+    "read before a buffer": (
+        "out[g] =\n in[g - 1]; // !",
+        r"\(0, 0, 0\) reads 4 bytes at offset -4 of argument 'in'",
+    ),
+    "gather far away": (
+        "out[g] = in[in[g] == 37 ? 1L << 40 : g]; // !",
+        rf"\(37, 0, 0\) reads 4 bytes at offset {1 << 42} of argument 'in'",
+    ),
+    "vector that straddles the end": (
+        "if (g == 3)\n *(global int4 *)(out + 126) = 1; // !",
+        r"writes 16 bytes at offset 504 of argument 'out'",
+    ),
+    "built-in": ("out[g] = vload4(0, in + g).w; // !", r"reads \d+ bytes at offset \d+ of .*'in'"),
+    "constant argument": ("out[g] = c[g + 1]; // !", r"offset 512 of argument 'c'"),
+    "null buffer": ("none[g] = 1; // !", r"argument 'none', which is null"),
+    "null from memory": (
+        "global int *volatile p = none;\n out[g] = *p; // !",
+        r"reads 4 bytes through a null",
+    ),
+    "read-only buffer": ("in[g] = 1; // !", r"argument 'in', which is read-only"),
+    "atomic": ("atomic_inc(out + 2 * g); // !", r"atomically updates 4 bytes at offset \d+ of"),
+    "local argument": ("tile[l + 1] = 1; // !", r"offset 256 of argument 'tile', which has 256"),
+    "local array": (
+        "local int row[63];\n row[l] = 1; // !\n barrier(CLK_LOCAL_MEM_FENCE); out[g] = row[0];",
+        r"offset 252 of local variable 'row', which has 252 bytes",
+    ),
+    "private array": (
+        "int own[4] = {1, 2, 3, 4};\n out[g] = own[in[g] % 5]; // !",
+        r"offset 16 of private variable 'own', which has 16 bytes",
+    ),
+    "private array at a constant index": (
+        "int own[4] = {g};\n own[4] = 1; // !\n out[g] = own[0];",
+        r"writes 4 bytes at offset 16 of private variable 'own'",
+    ),
+    "constant table": ("out[g] = table[g % 4]; // !", r"offset 12 of constant variable 'table'"),
+    "program variable": ("counts[g % 3] = 1; // !", r"offset 8 of global variable 'counts'"),
+    "pointer chosen at run time": (
+        "global int *p = in[g] % 2 ? out : in + 1;\n out[g] = p[g + 1]; // !",
+        r"offset 512 of argument '(in|out)'",
+    ),
+    "pointer kept in an array": (
+        "global int *both[2] = {out, in};\n out[g] = both[in[g] % 2][g + 1]; // !",
+        r"\(127, 0, 0\) reads 4 bytes at offset 512 of argument '(in|c)'",
+    ),
+    "pointer made from an integer": (
+        "*(global int *)((size_t)out + 4 * g + 4) = 1; // !",
+        r"offset 512 of argument 'out'",
+    ),
+    "struct copy": (
+        "((global Row *)out)[g % 7] = ((global Row *)in)[0]; // !",
+        r"writes 80 bytes at offset 480 of argument 'out'",
+    ),
+    "search that runs off the end": (
+        "global int *p = in;\n while (*p != -1) // !\n ++p;\n out[g] = p - in;",
+        r"offset 512 of argument 'in'",
+    ),
+    "early return before a barrier": (
+        "if (g > 100) return;\n barrier(CLK_LOCAL_MEM_FENCE); // !\n out[g] = 1;",
+        r"reaches a barrier that other work-items",
+    ),
+    "barrier in a divergent loop": (
+        "for (int i = 0; i < 1 + (l == 9); ++i)\n barrier(CLK_LOCAL_MEM_FENCE); // !",
+        r"\((9|73), 0, 0\) reaches a barrier",
+    ),
+}
+
+RACES = {
+    "read of a neighbour's write": (
+        "tile[l] = g;\n out[g] = tile[l & ~1]; // !",
+        r"reads 4 bytes .* 'tile', which work-item \(\d+, 0, 0\) writes at \S+ with no barrier",
+    ),
+    "two writes": ("tile[l / 2] = g; // !", r"writes 4 bytes .* which work-item .* writes at"),
+    "write after a read": (
+        "tile[l] = g; barrier(CLK_LOCAL_MEM_FENCE);\n int first = tile[0];\n"
+        "if (l == 63) tile[0] = -1; // !\n out[g] = first;",
+        r"\((63|127), 0, 0\) writes .* which work-item .* reads at",
+    ),
+}
+
+ITEMS = np.arange(128)
+CORRECT = {
+    "guarded ends": ("out[g] = g > 0 ? in[g - 1] : -1;", ITEMS - 1),
+    "pointer that leaves and returns": ("global int *p = in - 1000; out[g] = p[1000 + g];", ITEMS),
+    "pointers in memory": (
+        "global int *ends[2] = {in + 128, out + 128}; ends[1 + in[0]][g - 128] = ends[in[0]][-1];",
+        np.full(128, 127),
+    ),
+    "unused null buffer": ("out[g] = none ? *none : 5;", np.full(128, 5)),
+    "reduction": (
+        """tile[l] = in[g];
+        for (int step = 32; step > 0; step /= 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (l < step) tile[l] += tile[l + step];
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[g] = tile[0];""",
+        np.repeat(ITEMS.reshape(2, 64).sum(1), 64),
+    ),
+    "one value written by all": ("tile[0] = 3; out[g] = tile[0];", np.full(128, 3)),
+    "neighbouring bytes": (
+        "((local char *)tile)[l] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[g] = tile[l / 4];",
+        np.full(128, 0x01010101),
+    ),
+    "sub-group barrier": (
+        """tile[l] = 1; sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        out[g] = tile[l - get_sub_group_local_id()];""",
+        np.ones(128),
+    ),
+    "asynchronous copy": (
+        """event_t copy = async_work_group_copy(tile, in + g - l, 64, 0);
+        wait_group_events(1, &copy);
+        out[g] = tile[63 - l];""",
+        ITEMS ^ 63,
+    ),
+    "generic pointers": (
+        "int own = 2; tile[l] = 1; int *p = g % 2 ? &own : (int *)&tile[l];"
+        "out[g] = *p + (to_local(p) != 0);",
+        np.full(128, 2),
+    ),
+}
+
+RUNNER = """
+    import json, sys
+    import numpy as np, pyopencl as cl
+    from device import Device
+
+    device, results = Device(), {}
+    counting = np.arange(128, dtype=np.int32)
+    flags = cl.mem_flags.READ_ONLY | cl.mem_flags.COPY_HOST_PTR
+    for name, source in json.load(sys.stdin).items():
+        print("case", name, file=sys.stderr, flush=True)
+        guarded = device.upload(np.full(160, -9, np.int32))
+        read_only = cl.Buffer(device.context, flags, hostbuf=counting)
+        arguments = guarded[:512], read_only, None, cl.LocalMemory(256), read_only
+        try:
+            device.launch(source, 128, 64, *arguments, options="-cl-std=CL3.0")
+            failed = False
+        except cl.RuntimeError:
+            failed = True
+        out, unchanged = np.empty(160, np.int32), np.empty_like(counting)
+        cl.enqueue_copy(device.queue, out, guarded)
+        cl.enqueue_copy(device.queue, unchanged, read_only)
+        assert (out[128:] == -9).all() and (unchanged == counting).all(), name
+        results[name] = failed, out[:128].tolist()
+    json.dump(results, sys.stdout)
+"""
+
+
+def source_of(body):
+    return f"""constant int table[3] = {{4, 5, 6}};
+    global int counts[2];
+    typedef struct {{ int cells[20]; }} Row;
+    kernel void k({PARAMETERS}) {{
+        int g = get_global_id(0), l = get_local_id(0);
+        {body}
+    }}"""
+
+
+def run_cases(python, cases, level, lanes):
+    """Gives, for each case, whether its launch failed, what it left in `out`, and its messages."""
+    sources = {name: source_of(body) for name, (body, _) in cases.items()}
+    settings = {"LANEWISE_CHECK": level, "LANEWISE_LANES": lanes}
+    result = python(RUNNER, env=settings, input=json.dumps(sources))
+    messages = dict(part.split("\n", 1) for part in result.stderr.split("case ")[1:])
+    return {name: (*outcome, messages[name]) for name, outcome in json.loads(result.stdout).items()}
+
+
+@pytest.mark.parametrize("lanes", [None, 1])
+@pytest.mark.parametrize(("cases", "level"), [(BUGS, 1), (RACES, 2)], ids=["accesses", "races"])
+def test_each_bug_is_reported_once_at_its_line(python, cases, level, lanes):
+    for name, (failed, _, message) in run_cases(python, cases, level, lanes).items():
+        body, pattern = cases[name]
+        line = source_of(body).split("// !")[0].count("\n") + 1
+        assert failed, name
+        assert message.startswith(f"lanewise: kernel 'k' at <source>:{line}: work-item "), name
+        assert re.search(pattern, message) and message.count("\n") == 1, (name, message)
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_correct_kernels_raise_no_alarm(python, level):
+    for name, (failed, out, message) in run_cases(python, CORRECT, level, None).items():
+        assert (failed, message) == (False, ""), name
+        np.testing.assert_array_equal(out, CORRECT[name][1], name)
+
+
+def test_pointer_into_shared_memory_has_the_bounds_of_its_allocation(python):
+    script = """
+        import numpy as np, pyopencl as cl
+        from device import Device
+
+        device = Device()
+        shared = cl.fsvm_empty(device.context, 64, np.int32)
+        source = "kernel void k(global int *p, int at) { p[at] = 5; }"
+        device.launch(source, 1, 1, cl.SVM(shared[32:]), -32)
+        assert shared[0] == 5
+        device.launch(source, 1, 1, cl.SVM(shared[32:]), -33)
+    """
+    report = python(script, env={"LANEWISE_CHECK": 1}, status=1).stderr
+    assert "offset -132 of argument 'p', which points 128 bytes into an allocation of 256" in report
