@@ -58,7 +58,9 @@ public:
   uint64_t size() const { return size_; }
 
 private:
-  uint64_t size_ = 0;
+  // A masked load of `tile[id - 1]` takes hundreds of cycles if its idle lanes lie in a page that
+  // is not there.
+  uint64_t size_ = 256;
 };
 
 struct ItemFunction {

@@ -2,6 +2,7 @@
 #include "compiler/cpu/tile_cost.h"
 
 #include "compiler/cpu/row_walks.h"
+#include "compiler/simd/addresses.h"
 #include "compiler/simd/record_gather.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -22,6 +23,8 @@ constexpr double kScalarCycles = 0.35;
 constexpr double kMispredictionCycles = 8;
 constexpr double kSpillCycles = 0.7;
 constexpr double kNewLineCycles = 0.5;
+constexpr double kNewPageCycles = 6;
+constexpr int64_t kPageBytes = 4096;
 /// What each doubling of the work-items wastes on lanes that wait for others.
 constexpr double kDivergenceWaste = 0.12;
 /// Beyond this the code no longer runs from the micro-operation cache.
@@ -74,6 +77,12 @@ Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shape
   return {0.3 * halves, 2};
 }
 
+bool jumpsFar(Value *pointer, const Loop &loop, const simd::ShapeAnalysis &shapes) {
+  const bool isSmall = shapes.chunk().smallObjects;
+  return std::abs(simd::stepPerIteration(simd::decomposeAddress(pointer, isSmall), loop, isSmall)
+                      .value_or(0)) >= kPageBytes;
+}
+
 double total(const std::array<double, 4> &amounts, const Tile &tile) {
   return amounts[0] + amounts[simd::kColumns] * tile.columns + amounts[simd::kRows] * tile.rows +
          amounts[simd::kColumns | simd::kRows] * tile.columns * tile.rows;
@@ -114,7 +123,8 @@ std::array<double, 4> countRegisters(const simd::ShapeAnalysis &shapes, const Lo
 } // namespace
 
 TileCost::TileCost(const simd::ShapeAnalysis &shapes, unsigned vectorRegisters)
-    : lanes_(shapes.chunk().lanes), vectorRegisters_(vectorRegisters) {
+    : lanes_(shapes.chunk().lanes), vectorRegisters_(vectorRegisters),
+      mayDecline_(shapes.insistsOnAnything()) {
   MapVector<const Loop *, std::vector<Instruction *>> code;
   const std::vector<simd::Node> &nodes = shapes.flow().nodes();
   for (unsigned index = 0; index < nodes.size(); ++index) {
@@ -154,9 +164,10 @@ TileCost::Body TileCost::measure(const simd::ShapeAnalysis &shapes, const Loop *
     body.instructions += timing.cycles > 0.1;
     body.cycles[axes] += timing.cycles;
     body.scalarCycles += timing.isScalarWork ? timing.cycles : 0;
-    if (const Value *pointer = getLoadStorePointerOperand(instruction);
+    if (Value *pointer = getLoadStorePointerOperand(instruction);
         loop && pointer && shapes.shapeOf(pointer).span() > 0)
-      body.lineCycles[axes & simd::kRows] += kNewLineCycles;
+      body.lineCycles[axes & simd::kRows] +=
+          jumpsFar(pointer, *loop, shapes) ? kNewPageCycles : kNewLineCycles;
     body.diverges |=
         instruction->isTerminator() && shapes.flow().nodeOf(instruction->getParent()).isDivergent;
 

@@ -14,6 +14,8 @@ public:
   TileCost(const simd::ShapeAnalysis &shapes, unsigned vectorRegisters);
 
   double cyclesPerVector(const Tile &tile) const;
+  /// Whether tiles at the edges of the range are likely to be declined.
+  bool mayDecline() const { return mayDecline_; }
   /// Whether much of the time goes into gathers and lane-by-lane work, which scalar code may beat.
   bool isMostlyScalarWork() const;
   /// Whether it is sure to, for rows of this many work-items.
@@ -48,6 +50,7 @@ private:
 
   unsigned lanes_;
   unsigned vectorRegisters_;
+  bool mayDecline_;
   std::vector<Body> bodies_;
 };
 

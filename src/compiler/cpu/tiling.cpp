@@ -14,8 +14,10 @@ constexpr unsigned kSides = 4;
 static_assert(kFirstTilePlan + kSides * kSides == kPlanCount);
 /// A larger tile takes longer to compile and fits fewer ranges, so it must gain this much for each
 /// doubling. Rows also multiply the streams that the prefetcher must follow.
-constexpr double kColumnHandicap = 1.04;
+constexpr double kColumnHandicap = 1.06;
 constexpr double kRowHandicap = 1.07;
+/// For the masks and tests of the code that runs what the tiles leave.
+constexpr double kCarefulHandicap = 1.3;
 constexpr unsigned kMostInstructions = 12'000;
 constexpr double kRivalMargin = 1.6;
 constexpr size_t kMostRivals = 3;
@@ -35,11 +37,11 @@ bool fits(const Tile &tile, const Region &region, const Geometry &geometry) {
                         parts * region.function->getInstructionCount() <= kMostInstructions);
 }
 
-/// The share of a loop that whole tiles cover.
-double coverage(const std::optional<uint32_t> &extent, unsigned step, unsigned unit) {
-  if (!extent || step == unit)
+/// The share of a loop that whole tiles cover, if `lost` of them are declined.
+double coverage(const std::optional<uint32_t> &extent, unsigned step, unsigned lost) {
+  if (!extent)
     return 1;
-  return 1 - static_cast<double>(*extent % step) / *extent;
+  return std::max(0.0, 1 - static_cast<double>(*extent % step + lost * step) / *extent);
 }
 
 } // namespace
@@ -61,10 +63,11 @@ TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry
     const Tile tile = tileOf(candidate);
     if (!fits(tile, region, geometry))
       continue;
-    const double covered = coverage(region.extents[0], tile.columns * lanes, lanes) *
-                           coverage(region.extents[1], tile.rows, 1);
-    const double cycles =
-        covered * cost.cyclesPerVector(tile) + (1 - covered) * cost.cyclesPerVector({});
+    const unsigned edges = geometry.traversal == Traversal::Fused && cost.mayDecline();
+    const double covered = coverage(region.extents[0], tile.columns * lanes, edges) *
+                           coverage(region.extents[1], tile.rows, 0);
+    const double cycles = covered * cost.cyclesPerVector(tile) +
+                          (1 - covered) * kCarefulHandicap * cost.cyclesPerVector({});
     ranking.emplace_back(cycles * std::pow(kColumnHandicap, Log2_32(tile.columns)) *
                              std::pow(kRowHandicap, Log2_32(tile.rows)),
                          candidate);

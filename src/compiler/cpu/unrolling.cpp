@@ -38,19 +38,37 @@ bool indexesSmallPrivateArray(const Instruction &instruction, const Loop &loop,
   return !evolution.isLoopInvariant(evolution.getSCEV(const_cast<Value *>(address)), &loop);
 }
 
+/// Whether the instruction makes the stride of a tree or a butterfly network.
+bool isStride(const Instruction &instruction, const Loop &loop) {
+  const auto isCounter = [&](const Value *value) {
+    return isa<PHINode>(value) && cast<PHINode>(value)->getParent() == loop.getHeader();
+  };
+  if (instruction.isShift() && !loop.isLoopInvariant(instruction.getOperand(1)))
+    return true;
+  const bool scales = instruction.isShift() || instruction.isIntDivRem() ||
+                      instruction.getOpcode() == Instruction::Mul;
+  return scales && isCounter(instruction.getOperand(0)) && any_of(instruction.users(), isCounter);
+}
+
 /// How many instructions unrolling would leave, or nothing if it is not worth it.
 std::optional<uint64_t> unrolledSize(const Loop &loop, unsigned trips, const Budget &budget,
                                      ScalarEvolution &evolution) {
   uint64_t size = 0;
-  unsigned allowed = loop.isInnermost() ? budget.plain : 0;
+  bool waits = false;
+  bool doubles = false;
+  unsigned allowed = 0;
   for (const BasicBlock *block : loop.blocks())
     for (const Instruction &instruction : *block) {
       size += !isa<PHINode, CastInst, GetElementPtrInst, BranchInst>(instruction);
-      if (isGroupCollective(instruction))
-        allowed = std::max(allowed, budget.withBarrier);
+      waits |= isGroupCollective(instruction);
+      doubles |= isStride(instruction, loop);
       if (indexesSmallPrivateArray(instruction, loop, evolution))
         allowed = std::max(allowed, budget.withPrivateArray);
     }
+  if (waits)
+    allowed = std::max(allowed, doubles ? budget.withBarrier : 0);
+  else if (loop.isInnermost())
+    allowed = std::max(allowed, budget.plain);
   size *= trips;
   return size <= allowed ? std::optional(size) : std::nullopt;
 }

@@ -67,13 +67,14 @@ Shape Shape::join(const Shape &other) const {
     joined.guarded = guarded || other.guarded;
   }
   joined.axes = axes | other.axes;
-  joined.loaded = loaded || other.loaded;
+  joined.isErratic = isErratic || other.isErratic;
   return joined;
 }
 
 bool Shape::operator==(const Shape &other) const {
   return kind == other.kind && axes == other.axes && guarded == other.guarded &&
-         loaded == other.loaded && offsets == other.offsets && (!hasBase() || base == other.base);
+         isErratic == other.isErratic && offsets == other.offsets &&
+         (!hasBase() || base == other.base);
 }
 
 raw_ostream &operator<<(raw_ostream &out, const Shape &shape) {

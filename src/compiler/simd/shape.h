@@ -31,8 +31,9 @@ struct Shape {
   PartAxes axes = 0;
   /// The linear form holds only if a test at run time says so.
   bool guarded = false;
-  /// Differences between parts come from memory, not from position.
-  bool loaded = false;
+  /// Parts are likely to differ, because the value comes from memory or a bound runs through most
+  /// chunks.
+  bool isErratic = false;
 
   static Shape varying();
   static Shape uniform(llvm::KnownBits base);

@@ -207,16 +207,18 @@ Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
     return {Shape::uniform(1)};
   PartAxes axes = 0;
   bool guarded = false;
-  bool loaded = false;
+  bool isErratic = false;
   bool haveBases = true;
   bool areUniform = true;
+  bool areWhole = true;
   for (const Value *operand : baseOperands(instruction)) {
     const Shape &shape = shapeOf(operand);
     axes |= shape.axes;
     guarded |= shape.guarded;
-    loaded |= shape.loaded;
+    isErratic |= shape.isErratic;
     haveBases &= shape.hasBase();
     areUniform &= shape.isUniform();
+    areWhole &= wholeShapeOf(operand).isLinear();
   }
 
   Derivation result;
@@ -225,7 +227,7 @@ Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
   if (model != CallModel::Result::NotModelled && instruction.mayReadOrWriteMemory()) {
     // The outcome depends on which lanes are on.
     axes = chunk_.allAxes();
-    loaded = true;
+    isErratic = true;
     if (model == CallModel::Result::Uniform)
       result.shape = unknownUniform;
   } else if (!isFunctionOfOperands(instruction)) {
@@ -236,16 +238,20 @@ Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
     // One call for a part would be a call with no operands to speak of if the part has no lanes.
   } else if (areUniform && instruction.mayReadFromMemory()) {
     result.shape = unknownUniform;
-    loaded = axes != 0;
+    isErratic = axes != 0;
   } else if (areUniform || (haveBases && hasShapeRule(instruction))) {
     const auto lookUp = [&](const Value *value) -> const Shape & { return shapeOf(value); };
     result = deriveShape(instruction, {chunk_.lanes, chunk_.smallObjects, lookUp});
+    // deriveWhole has passed over a guess that would fail in too many chunks.
+    const bool isRejected = axes != 0 && areWhole && isa<ICmpInst>(instruction);
+    isErratic |= isRejected;
     const bool guesses = result.assumption != Assumption::None;
     result.shape.guarded =
-        result.shape.hasBase() && (guarded || (guesses && !earlyGuesses_.contains(&instruction)));
+        result.shape.hasBase() &&
+        (guarded || (guesses && (isRejected || !earlyGuesses_.contains(&instruction))));
   }
   result.shape.axes = axes;
-  result.shape.loaded = loaded;
+  result.shape.isErratic = isErratic;
   return result;
 }
 
@@ -253,7 +259,7 @@ bool ShapeAnalysis::diverges(const BranchInst &branch) const {
   const Shape &condition = shapeOf(branch.getCondition());
   if (!condition.isUniform())
     return true;
-  return condition.axes != 0 && (condition.loaded || !earlyGuesses_.contains(&branch));
+  return condition.axes != 0 && (condition.isErratic || !earlyGuesses_.contains(&branch));
 }
 
 bool ShapeAnalysis::isInsistedOn(const Instruction &instruction) const {

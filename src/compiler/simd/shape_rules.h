@@ -40,7 +40,7 @@ struct ShapeContext {
 /// Whether the result can have a base although the operands are not all uniform.
 bool hasShapeRule(const llvm::Instruction &instruction);
 
-/// Leaves `axes`, `guarded` and `loaded` to the caller. Every operand must have a base.
+/// Leaves `axes`, `guarded` and `isErratic` to the caller. Every operand must have a base.
 Derivation deriveShape(const llvm::Instruction &instruction, const ShapeContext &context);
 
 /// How many bits Shape::base has for a value of this type.

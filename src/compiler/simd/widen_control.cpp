@@ -256,8 +256,10 @@ private:
       emitter_.forEachPart(emitter_.separateAxes(phi), [&](unsigned part) {
         Value *value =
             shape.isLinear() ? emitter_.base(incoming, part) : emitter_.vector(incoming, part);
+        // Lanes that take the other edge get a wrong value, which they overwrite if they ever
+        // arrive. That saves computing the edge's own mask in each iteration of a loop.
         if (edge.merges)
-          value = emitter_.blend(lanes[part], value, read(variables[part]));
+          value = emitter_.blend(emitter_.mask[part], value, read(variables[part]));
         return builder_.CreateStore(value, variables[part]);
       });
     }

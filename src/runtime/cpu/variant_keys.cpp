@@ -15,7 +15,7 @@ namespace {
 
 constexpr uint64_t kSmallIdLimit = 1 << 30;
 /// Several threads each have such a cache, and a launch seldom touches all of its buffers.
-constexpr uint64_t kOwnCacheMultiple = 8;
+constexpr uint64_t kOwnCacheMultiple = 4;
 
 uint64_t knownBits(const Argument &argument, const LaunchFacts &launch) {
   const std::byte *value = launch.arguments + argument.offset;
