@@ -70,11 +70,10 @@ template <typename T> T mul_hi(T x, T y) {
   } else if constexpr (isSigned<T>()) {
     return T(mul_hi(ulong(x), ulong(y)) - ulong(x >> 63 & y) - ulong(y >> 63 & x));
   } else {
-    // Vector units multiply 32-bit halves, and have no 128-bit products.
+    // Vector units multiply 32-bit halves. LLVM would turn the usual way of adding up the carries
+    // back into a 128-bit product, which is computed lane by lane.
     const ulong xLow = uint(x), yLow = uint(y), xHigh = x >> 32, yHigh = y >> 32;
-    const ulong first = xHigh * yLow + (xLow * yLow >> 32);
-    const ulong second = xLow * yHigh + uint(first);
-    return xHigh * yHigh + (first >> 32) + (second >> 32);
+    return xHigh * yHigh + (hadd(xHigh * yLow + (xLow * yLow >> 32), xLow * yHigh) >> 31);
   }
 }
 

@@ -1,6 +1,7 @@
 // Powers and roots.
 #pragma once
 
+#include "builtins/integer.h"
 #include "builtins/maths/exponential.h"
 #include "builtins/maths/logarithm.h"
 
@@ -60,7 +61,7 @@ template <typename T> T powr(T x, T y) {
   return result;
 }
 
-/// For n up to 8, few enough roundings to stay well within the bound.
+/// For n up to 8, there are few enough roundings to stay within the bound.
 template <typename T> T powerBySquaring(T x, int n) {
   T result = 1;
   for (int bit = 0; bit < 4; ++bit, x *= x)
@@ -69,8 +70,8 @@ template <typename T> T powerBySquaring(T x, int n) {
 }
 
 template <typename T> T pown(T x, int n) {
-  if (uint(n) <= 8)
-    return powerBySquaring(x, n);
+  if ((n >= -8) & (n <= 8))
+    return powerBySquaring(choose(n < 0, 1 / x, x), abs(n));
   const int lowBits = choose(isSingle<T>() & (fabs(T(n)) >= T(0x1p24)), n & 127, 0);
   const Extended<T> y{T(n - lowBits), T(lowBits)};
   const T magnitude = Power<T>(x, y).value(x, y.high);

@@ -1,6 +1,7 @@
 // RUN: clang --target=spir64 -cl-std=CL3.0 -O0 -c -emit-llvm %s -o %t.bc
 // RUN: lanewise-opt --passes=link-builtins %t.bc | FileCheck %s --check-prefixes=CHECK,PORTABLE \
-// RUN:   --implicit-check-not='target("' --implicit-check-not=tgamma --implicit-check-not=llvm.x86
+// RUN:   --implicit-check-not='target("' --implicit-check-not=tgamma --implicit-check-not=i128 \
+// RUN:   --implicit-check-not=llvm.x86
 // RUN: lanewise-opt --passes=link-builtins --builtins-x86-features=+avx2,+avx512vl %t.bc \
 // RUN:   | FileCheck %s --check-prefix=AVX512
 // RUN: lanewise-opt --passes=link-builtins --builtins-relaxed-math %t.bc \
@@ -14,6 +15,9 @@ __attribute__((overloadable)) float log(float x) { return x; }
 // CHECK: call {{.*}}float @_ZN8lanewise3expIfEE
 // RELAXED: call {{.*}}float @_ZN8lanewise11relaxed_expIfEE
 float maths(float x) { return exp(log(x)); }
+
+// Vector units have no 128-bit product.
+ulong highHalf(ulong x, ulong y) { return mul_hi(x, y); }
 
 // CHECK-LABEL: define {{.*}}@atomics
 // CHECK: atomicrmw umax {{.*}} syncscope("workgroup") monotonic
