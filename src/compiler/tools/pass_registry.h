@@ -34,4 +34,14 @@ struct RegisteredPass {
   Run run;
 };
 
+/// Runs `pass` on the functions that the module defines at the start.
+inline RegisteredPass::Run onEachFunction(const std::function<void(llvm::Function &)> &pass) {
+  return [=](llvm::Module &module) {
+    for (llvm::Function *function : llvm::to_vector(llvm::make_pointer_range(module)))
+      if (!function->isDeclaration())
+        pass(*function);
+    return llvm::Error::success();
+  };
+}
+
 } // namespace lanewise
