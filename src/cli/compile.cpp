@@ -61,6 +61,21 @@ const char *fileEnding(TargetFamily family, OutputForm form) {
   }
 }
 
+std::string escapeForMake(const std::string &path) {
+  std::string escaped;
+  for (const char letter : path)
+    escaped.append(letter == '$' ? "$" : letter == ' ' || letter == '#' ? "\\" : "") += letter;
+  return escaped;
+}
+
+std::string makeRule(const std::string &output, const std::vector<Dependency> &dependencies) {
+  std::string rule = escapeForMake(output) + ":";
+  for (const Dependency &file : dependencies)
+    if (!file.digest.empty())
+      rule += " " + escapeForMake(file.path);
+  return rule + "\n";
+}
+
 class CompileCommand final : public Command {
 public:
   Help help() const override {
@@ -79,6 +94,8 @@ public:
     options.add("--emit", form_, "A binary (the default), assembly text or optimised LLVM IR")
         .choices({kForms.begin(), kForms.end()});
     options.add("-o,--output", output_, "Where to write; - is standard output").valueName("FILE");
+    options.add("--depfile", depfile_, "Also list the headers that were read, as a rule for make")
+        .valueName("FILE");
     options.addBuildOptions(buildOptions_);
     for (const AmdFlag &flag : kAmdFlags)
       options.add(flag.name, request_.amd.*flag.value,
@@ -96,9 +113,10 @@ public:
     request_.lanes = settings().lanes;
 
     const std::string output = outputPath(target);
-    writeFile(
-        output,
-        askOrFail(request_, fmt::format("cannot compile {} for {}", input_, target.name)).code);
+    const Reply reply = askOrFail(request_, fmt::format("compile {} for {}", input_, target.name));
+    writeFile(output, reply.code);
+    if (!depfile_.empty())
+      writeFile(depfile_, makeRule(output, reply.dependencies));
     return 0;
   }
 
@@ -118,6 +136,7 @@ private:
 
   std::string input_;
   std::string output_;
+  std::string depfile_;
   std::string form_ = "bin";
   std::string buildOptions_;
   TargetRequest request_;

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/files.h"
+#include "cli/terminal.h"
 #include "runtime/build/compiler_client.h"
 #include "runtime/settings.h"
 
@@ -21,13 +22,15 @@ SourceUnit readSourceUnit(const std::string &path, const std::string &buildOptio
   return unit;
 }
 
-Reply askOrFail(const Request &request, const std::string &failure) {
+Reply askOrFail(const Request &request, const std::string &action) {
+  std::optional<Progress> progress(std::in_place, action);
   Reply reply = askCompiler(request);
+  progress.reset();
   fmt::print(stderr, "{}", reply.log);
   if (reply.outcome == Outcome::InvalidOptions)
-    throw UsageError(failure);
+    throw UsageError("cannot " + action);
   if (reply.outcome != Outcome::Success)
-    throw Error(failure);
+    throw Error("cannot " + action);
   return reply;
 }
 

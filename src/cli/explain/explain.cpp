@@ -34,7 +34,7 @@ class ExplainCommand final : public Command {
     const SourceUnit unit = readSourceUnit(file_, buildOptions_);
     if (unit.language != Language::OpenClC)
       throw UsageError(fmt::format("explain needs OpenCL C source, which {} is not", file_));
-    const ProgramImage program = askOrFail(CompileRequest{unit}, "cannot compile " + file_).program;
+    const ProgramImage program = askOrFail(CompileRequest{unit}, "compile " + file_).program;
 
     Report report(unit);
     for (const KernelManifest &kernel : chooseKernels(program.manifest, kernelName_)) {
@@ -43,7 +43,7 @@ class ExplainCommand final : public Command {
                                    .cpu = settings().cpu,
                                    .key = keyFor(kernel)};
       report.addKernel(kernel.name, request.key.lanes,
-                       askOrFail(request, "cannot compile " + kernel.name).variant.remarks);
+                       askOrFail(request, "compile " + kernel.name).variant.remarks);
     }
     if (output_ != "-")
       setenv("NO_COLOR", "1", 1);

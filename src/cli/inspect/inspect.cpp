@@ -34,7 +34,7 @@ public:
 
   int run() override {
     ProgramManifest manifest =
-        askOrFail(InspectRequest{readFile(path_)}, "cannot inspect " + path_).program.manifest;
+        askOrFail(InspectRequest{readFile(path_)}, "inspect " + path_).program.manifest;
     const TargetInfo *target = findTarget(manifest.target);
     if (!target)
       throw Error(manifest.target.empty()

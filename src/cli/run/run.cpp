@@ -106,8 +106,7 @@ class RunCommand final : public Command {
     setenv("LANEWISE_LOG", "1", 1); // The driver says why it refuses a launch.
     cl_device_id device = openDevice();
     const ProgramImage program =
-        askOrFail(CompileRequest{readSourceUnit(file_, buildOptions_)}, "cannot compile " + file_)
-            .program;
+        askOrFail(CompileRequest{readSourceUnit(file_, buildOptions_)}, "compile " + file_).program;
     const KernelManifest kernel = chooseKernel(program.manifest, kernelName_);
     completeRange(kernel);
 
@@ -159,7 +158,7 @@ class RunCommand final : public Command {
   void launch(Session &session, const std::string &name) const {
     std::vector<double> times;
     {
-      const Progress progress("running " + name);
+      const Progress progress("run " + name);
       session.launch(range_); // The first launch compiles, so it is never timed.
       while (times.size() < repeats_.value_or(0))
         times.push_back(session.launch(range_));
