@@ -29,14 +29,16 @@ class Argument:
     count: int = 0
     """The elements that a pointer reaches."""
     zeroed: bool = False
+    same_as: str = ""
+    """The earlier argument whose buffer is passed again."""
 
     @property
     def name(self) -> str:
         return re.split(r"\W", self.declaration)[-1]
 
     @property
-    def is_buffer(self) -> bool:
-        return self.declaration.startswith("global")
+    def owns_buffer(self) -> bool:
+        return self.declaration.startswith("global") and not self.same_as
 
     @property
     def element(self) -> np.dtype:
@@ -78,12 +80,12 @@ class Case:
     """The environment in which a saved case failed."""
 
     def buffers(self) -> Buffers:
-        return {each.name: each.contents() for each in self.arguments if each.is_buffer}
+        return {each.name: each.contents() for each in self.arguments if each.owns_buffer}
 
     def difference(self, got: Buffers, expected: Buffers) -> str | None:
         for argument in self.arguments:
             name = argument.name
-            if argument.is_buffer and (wrong := np.flatnonzero(got[name] != expected[name])).size:
+            if argument.owns_buffer and (wrong := np.flatnonzero(got[name] != expected[name])).size:
                 places = np.unique(wrong // argument.element.itemsize)
                 a, b = (each[name].view(argument.element)[places[0]] for each in (got, expected))
                 return f"{places.size} wrong in {name}, at {places[:8]}; the first is {a}, not {b}"

@@ -20,7 +20,9 @@ ROOT = Path(__file__).resolve().parents[2]
 WIDTHS = ["1", "4", "8", "16"]
 EFFORTS = ["quick", "tuned"]
 # As in src/abi/variant.h: the cost model's choice, scalar code, and each tile.
-PLANS = [str(plan) for plan in range(36)]  # The second half are the first with hints for huge buffers.
+PLANS = [
+    str(plan) for plan in range(36)
+]  # The second half are the first with hints for huge buffers.
 
 
 def parse_options() -> argparse.Namespace:

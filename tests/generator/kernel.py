@@ -183,6 +183,11 @@ class _Kernel:
             type = draft.weighted(ANY_TYPE)
             pattern, size = self._owned(type.name)
             scope.arrays.append(Array(pattern, type, size, writable=True))
+            if draft.chance(0.1):
+                first, again = draft.arguments[-1], draft.name("again")
+                declaration = first.declaration.replace(first.name, again)
+                draft.arguments.append(Argument(declaration, count=first.count, same_as=first.name))
+                scope.arrays.append(Array(pattern.replace(first.name, again), type, size, True))
         if draft.chance(0.3):
             whole = draft.choice([each.type for each in scope.aggregates] or ["uint4", "Record"])
             pattern, size = self._owned(whole)
@@ -290,11 +295,15 @@ def generate(seed: int, pruned: Collection[int] = ()) -> tuple[Case, dict[int, r
     draft = Draft(seed, pruned)
     kernel = _Kernel(draft)
     kernel.write()
-    shape, restrict = kernel.range, draft.chance(0.25)
+    shape = kernel.range
     source = _without_unused(
         "\n".join([*draft.helpers, *braced("kernel void k(@)", kernel.lines), ""])
     )
-    arguments = [each for each in draft.arguments if _is_used(each.name, source)]
+    shared = {each.same_as for each in draft.arguments if each.same_as}
+    arguments = [
+        each for each in draft.arguments if each.name in shared or _is_used(each.name, source)
+    ]
+    restrict = draft.chance(0.25) and not shared
     parameters = ",\n              ".join(each.declaration for each in arguments)
     source = source.replace("@", parameters.replace("*", "*restrict ") if restrict else parameters)
     if _is_used("Record", source):

@@ -49,7 +49,10 @@ def _run(library: ctypes.CDLL, number: int, case: Case, backwards: bool) -> Buff
     buffers = case.buffers()
     memory = {each.name: np.zeros(each.bytes, np.uint8) for each in case.arguments if each.count}
     memory |= buffers
-    words = [memory[each.name].ctypes.data if each.count else each.value for each in case.arguments]
+    words = [
+        memory[each.same_as or each.name].ctypes.data if each.count else each.value
+        for each in case.arguments
+    ]
     shape = [
         [*sizes, *[filler] * (3 - len(sizes))]
         for sizes, filler in ((case.size, 1), (case.local or [], 1), (case.offset, 0))

@@ -47,8 +47,8 @@ def run(queue: cl.CommandQueue, case: Case) -> Buffers:
         for name, contents in results.items()
     }
     for place, each in enumerate(case.arguments):
-        if each.is_buffer:
-            kernel.set_arg(place, buffers[each.name])
+        if each.owns_buffer or each.same_as:
+            kernel.set_arg(place, buffers[each.same_as or each.name])
         else:
             kernel.set_arg(
                 place, cl.LocalMemory(each.bytes) if each.count else np.int32(each.value)

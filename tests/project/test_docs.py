@@ -24,4 +24,6 @@ def test_links_lead_somewhere(root):
 
 def test_readme_lists_every_page(root):
     readme = (root / "README.md").read_text()
-    assert [page.name for page in root.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+    assert [
+        page.name for page in root.glob("docs/*.md") if f"(docs/{page.name})" not in readme
+    ] == []
