@@ -125,6 +125,7 @@ private:
     const bool isScalar = geometry_.lanes == 1;
     if (isScalar)
       dissolveSubGroups(function);
+    ignorePrivateVolatile(function);
     run(function, {kPromote});
     foldImageFormats(item, manifest_, key_);
     run(function, {"sccp,simplifycfg,infer-generic-pointers"});

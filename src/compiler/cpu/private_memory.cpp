@@ -5,6 +5,7 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -209,6 +210,18 @@ private:
 };
 
 } // namespace
+
+void ignorePrivateVolatile(Function &function) {
+  for (Instruction &access : instructions(function)) {
+    const Value *pointer = getLoadStorePointerOperand(&access);
+    if (!pointer || !isa<AllocaInst>(getUnderlyingObject(pointer)))
+      continue;
+    if (auto *load = dyn_cast<LoadInst>(&access))
+      load->setVolatile(false);
+    else
+      cast<StoreInst>(access).setVolatile(false);
+  }
+}
 
 void placePrivateMemory(ItemFunction &item, ArrayRef<Barrier> barriers) {
   if (item.geometry.lanes == 1 && barriers.empty())

@@ -26,7 +26,7 @@ constexpr size_t kInlineBytes = 768;
 constexpr size_t kMaxSpareLaunches = 256;
 constexpr uint64_t kPicosecondsPerNanosecond = 1000;
 /// A launch that takes this long gains by waiting for tuned code.
-constexpr Nanoseconds kLongLaunch = 250'000 * kMicrosecond;
+constexpr Nanoseconds kLongLaunch = 80'000 * kMicrosecond;
 constexpr Nanoseconds kWorthAllThreads = 200 * kMicrosecond;
 /// A sample is at most this fraction of a launch.
 constexpr uint64_t kSampleFraction = 8;

@@ -7,8 +7,6 @@
 namespace lanewise {
 namespace {
 
-/// Thread time between two builds of rivals.
-constexpr Nanoseconds kRunTimePerRival = 30'000 * kMicrosecond;
 constexpr unsigned kRunsEach = 4;
 /// A rival must win by more than noise, and is dropped early if it is far behind.
 constexpr double kWinningShare = 0.96;
@@ -22,6 +20,7 @@ const Variant &PlanRace::next() const {
 
 void PlanRace::enter(const Variant &variant) {
   awaitsBuild_ = false;
+  lastBuild_ = variant.buildTime;
   if (!variant.entry)
     return;
   if (variant.key == key_) {
@@ -36,7 +35,7 @@ void PlanRace::enter(const Variant &variant) {
 }
 
 std::optional<uint32_t> PlanRace::record(const Variant &variant, Nanoseconds busy, uint64_t items) {
-  sinceBuild_ += busy;
+  sinceBuild_ += awaitsBuild_ ? 0 : busy;
   if (rival_.variant) {
     const double perItem = static_cast<double>(busy) / static_cast<double>(items);
     for (Runner *runner : {&leader_, &rival_})
@@ -45,7 +44,7 @@ std::optional<uint32_t> PlanRace::record(const Variant &variant, Nanoseconds bus
             runner->runs++ == 0 ? perItem : std::min(runner->leastPerItem, perItem);
     decide();
   }
-  if (rival_.variant || awaitsBuild_ || untried_.empty() || sinceBuild_ < kRunTimePerRival)
+  if (rival_.variant || awaitsBuild_ || untried_.empty() || sinceBuild_ < lastBuild_)
     return std::nullopt;
   const uint32_t plan = untried_.back();
   untried_.pop_back();

@@ -36,6 +36,8 @@ private:
   /// The likeliest last.
   std::vector<uint32_t> untried_;
   bool awaitsBuild_ = true;
+  /// The kernel runs for as long as one build took before the next starts.
+  Nanoseconds lastBuild_ = 0;
   Nanoseconds sinceBuild_ = 0;
 };
 

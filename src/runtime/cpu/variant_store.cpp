@@ -40,7 +40,9 @@ const Variant &VariantStore::build(const VariantKey &key) {
   if (const Variant *known = find(key); known && known->entry)
     return *known;
   // Two threads may both get here. That wastes a build, but neither can be stranded by a fork.
+  const Nanoseconds start = now();
   Variant variant = produce(key);
+  variant.buildTime = now() - start;
   const Guard guard = hold(Lock::Variants);
   return variants_.emplace_front(std::move(variant));
 }

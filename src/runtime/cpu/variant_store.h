@@ -2,6 +2,7 @@
 
 #include "abi/messages.h"
 #include "runtime/cpu/loaded_code.h"
+#include "runtime/support/clock.h"
 
 #include <functional>
 #include <list>
@@ -17,6 +18,8 @@ struct Variant {
   KernelEntry entry = nullptr;
   std::string log;
   std::unique_ptr<LoadedCode> code;
+  /// Next to nothing if it came from the cache.
+  Nanoseconds buildTime = 0;
 };
 
 /// A program's bitcode and manifest, shared by the stores of its kernels.
