@@ -37,6 +37,9 @@ enum class Footprint : uint8_t {
 
 /// Memory objects below this size let offsets within them be computed in 32 bits.
 inline constexpr uint64_t kSmallBufferBytes = 1 << 30;
+/// The runtime gives its tiles for a kernel that does not observe groups this many rows, where the
+/// range has enough.
+inline constexpr uint32_t kFusedTileRows = 16;
 /// The widest tile of vectors, in work-items.
 inline constexpr uint32_t kFusedRowMultiple = 128;
 

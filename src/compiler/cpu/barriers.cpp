@@ -56,6 +56,16 @@ bool isGroupCollective(const Instruction &instruction) {
   return collective && collective->scope == CollectiveScope::WorkGroup;
 }
 
+bool itemsCooperate(const Function &kernel) {
+  const auto isLocal = [](const Value *value) {
+    return value->getType()->isPointerTy() &&
+           value->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Local);
+  };
+  return any_of(instructions(kernel), [&](const Instruction &instruction) {
+    return asCollective(instruction) || any_of(instruction.operands(), isLocal);
+  });
+}
+
 std::vector<Barrier> isolateBarriers(ItemFunction &item) {
   std::vector<Barrier> barriers;
   for (Instruction *call : to_vector(

@@ -25,6 +25,9 @@ struct Barrier {
 
 bool isGroupCollective(const llvm::Instruction &instruction);
 
+/// Whether an inlined kernel uses a collective or local memory.
+bool itemsCooperate(const llvm::Function &kernel);
+
 /// Turns every work-group collective into a barrier in a block of its own.
 std::vector<Barrier> isolateBarriers(ItemFunction &item);
 

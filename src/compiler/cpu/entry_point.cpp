@@ -43,10 +43,11 @@ public:
       : frame_(frame), builder_(frame.builder), geometry_(frame.item.geometry), region_(region),
         code_(code) {
     for (unsigned loop = 0; loop < 3; ++loop) {
-      Value *size = frame.launch.localSize()[loop];
+      const unsigned dimension = geometry_.isTransposed && loop < 2 ? 1 - loop : loop;
+      Value *size = frame.launch.stepSize()[dimension];
       begin_[loop] = frame.id(0);
-      if (geometry_.traversal == Traversal::Fused && region.extents[loop] != 1U) {
-        begin_[loop] = frame.launch.origin()[loop];
+      if (!geometry_.isWhole(loop)) {
+        begin_[loop] = frame.launch.origin()[dimension];
         end_[loop] = builder_.CreateNUWAdd(begin_[loop], size);
       } else if (const std::optional<uint32_t> &extent = region.extents[loop]) {
         end_[loop] = frame.id(*extent);

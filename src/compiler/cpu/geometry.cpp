@@ -6,9 +6,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace lanewise::cpu {
 namespace {
+
+bool isNarrow(uint32_t row, unsigned lanes) {
+  return row < 4 * lanes && (row % lanes != 0 || row == lanes);
+}
 
 bool isFlatBetter(const KernelManifest &manifest, const std::optional<GroupSize> &size,
                   unsigned lanes) {
@@ -24,7 +29,7 @@ bool isFlatBetter(const KernelManifest &manifest, const std::optional<GroupSize>
 } // namespace
 
 std::optional<uint32_t> Geometry::slotsPerRow() const {
-  if (!localSize)
+  if (!localSize || traversal == Traversal::Strips)
     return std::nullopt;
   return llvm::alignTo(extents[0].value_or(1), lanes);
 }
@@ -34,7 +39,20 @@ uint32_t Geometry::slotCount() const {
   return row ? *row * extents[1].value_or(1) * extents[2].value_or(1) : kMaxGroupItems;
 }
 
-Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key) {
+uint32_t Geometry::rowAlignment() const {
+  if (traversal == Traversal::Strips && localSize)
+    return std::gcd((*localSize)[0], widestTile);
+  return isTransposed ? 1 : widestTile;
+}
+
+bool Geometry::isWhole(unsigned loop) const {
+  if (traversal == Traversal::Fused)
+    return extents[loop] == 1U;
+  return traversal != Traversal::Strips || loop > 0;
+}
+
+Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
+                        bool itemsCooperate) {
   const unsigned mostLanes = key.plan == kScalarPlan && !manifest.usesSubGroups ? 1 : key.lanes;
   Geometry geometry{.lanes = mostLanes};
   if (!manifest.observesGroups) {
@@ -50,7 +68,11 @@ Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key) {
     const std::optional<GroupSize> &size = geometry.localSize;
     if (size)
       std::ranges::copy(*size, geometry.extents.begin());
-    if (isFlatBetter(manifest, size, mostLanes)) {
+    if (size && !itemsCooperate && !manifest.usesSubGroups && mostLanes > 1 &&
+        isNarrow((*size)[0], mostLanes)) {
+      geometry.traversal = Traversal::Strips;
+      geometry.extents[0] = key.globalSize ? std::optional((*key.globalSize)[0]) : std::nullopt;
+    } else if (isFlatBetter(manifest, size, mostLanes)) {
       geometry.traversal = Traversal::Flat;
       geometry.extents = {std::nullopt, 1, 1};
       if (size)

@@ -15,6 +15,10 @@ enum class Traversal : uint8_t {
   Rows,
   /// The linear local id, for rows too short to fill a vector and for sub-groups that span rows.
   Flat,
+  /// Like Rows, but a row runs on through neighbouring groups, and its counter is the global id
+  /// less
+  /// the offset. For narrow groups whose work-items do not cooperate.
+  Strips,
   /// Global ids less the offset, for a kernel that cannot tell where groups begin and end.
   Fused,
 };
@@ -30,6 +34,8 @@ struct Geometry {
   unsigned lanes = 1;
   /// In work-items.
   unsigned widestTile = kFusedRowMultiple;
+  /// The first two loops have changed places.
+  bool isTransposed = false;
   /// The size of every group, if that is known.
   std::optional<GroupSize> localSize;
   /// What each loop's counter stays below, if that is known.
@@ -39,8 +45,13 @@ struct Geometry {
   /// loops; if this is set, each row starts at a multiple of it, and so of the lanes.
   std::optional<uint32_t> slotsPerRow() const;
   uint32_t slotCount() const;
+  /// A power of two that divides the counter at the start of each row.
+  uint32_t rowAlignment() const;
+  /// Whether the loop runs from 0 to its extent, rather than over a piece of that.
+  bool isWhole(unsigned loop) const;
 };
 
-Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key);
+/// Work-items cooperate if they use barriers, collectives or local memory.
+Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key, bool itemsCooperate);
 
 } // namespace lanewise::cpu

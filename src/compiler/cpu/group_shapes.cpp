@@ -50,8 +50,9 @@ simd::Chunk withTile(simd::Chunk chunk, const Tile &tile, const Function &region
   };
   const unsigned slotAlignment =
       geometry.slotsPerRow() || geometry.traversal == Traversal::Flat ? lanes : 1;
-  describe(kPositionX, 1, 0, rowsAreShifted ? 1 : lanes, rowsAreShifted ? 1 : width);
-  describe(kPositionY, 0, 1, 1, geometry.traversal == Traversal::Rows ? tile.rows : 1);
+  const unsigned rowAlignment = rowsAreShifted ? 1 : geometry.rowAlignment();
+  describe(kPositionX, 1, 0, std::min(lanes, rowAlignment), std::min(width, rowAlignment));
+  describe(kPositionY, 0, 1, 1, geometry.isWhole(1) ? tile.rows : 1);
   describe(kSlot, 1, geometry.slotsPerRow(), slotAlignment, slotAlignment);
   describe(kChunkSlot, 1, width, lanes, 1U << 31);
   return chunk;

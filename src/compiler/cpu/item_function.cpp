@@ -140,7 +140,7 @@ private:
     if (input.kind == Input::Kind::Position && geometry.extents[input.index])
       return geometry.extents[input.index];
     if (input.kind == Input::Kind::Position)
-      return geometry.traversal == Traversal::Fused ? any : kMaxGroupItems;
+      return geometry.isWhole(input.index) ? kMaxGroupItems : any;
     if (input.kind == Input::Kind::Slot || input.kind == Input::Kind::ChunkSlot)
       return 1 << 20;
     if (input.kind != Input::Kind::Implicit || input.query.value >= ImplicitValue::StageInOrigin)
@@ -213,7 +213,13 @@ private:
     return item_.geometry.extents[loop] == 1U ? ConstantInt::get(id_, 0) : item_.input(loop);
   }
 
+  bool isInStrip(unsigned dimension) const {
+    return item_.geometry.traversal == Traversal::Strips && dimension == 0;
+  }
+
   Value *localId(unsigned dimension) {
+    if (isInStrip(dimension))
+      return builder_.CreateURem(position(0), item_.emitLocalSize(0));
     if (item_.geometry.traversal != Traversal::Flat)
       return position(dimension);
     Value *id = position(0);
@@ -229,9 +235,11 @@ private:
       return ConstantInt::get(id_, *known);
     if (query.value == LocalId)
       return localId(dimension);
+    if (query.value == GroupId && isInStrip(dimension))
+      return builder_.CreateUDiv(position(0), item_.emitLocalSize(0));
     if (query.value == GlobalId) {
-      Value *id = localId(dimension);
-      if (item_.geometry.traversal != Traversal::Fused)
+      Value *id = isInStrip(dimension) ? position(0) : localId(dimension);
+      if (item_.geometry.traversal != Traversal::Fused && !isInStrip(dimension))
         id = builder_.CreateAdd(builder_.CreateMul(resolve({GroupId, dimension}),
                                                    resolve({EnqueuedLocalSize, dimension}), "",
                                                    true, key_.smallIds),

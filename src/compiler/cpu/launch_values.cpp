@@ -1,7 +1,6 @@
 #include "compiler/cpu/launch_values.h"
 
 #include "abi/cpu_launch.h"
-#include "compiler/cpu/counted_loop.h"
 
 #include <llvm/IR/Module.h>
 
@@ -133,23 +132,40 @@ void LaunchValues::forEachGroup(function_ref<void()> body) {
   }
 
   BasicBlock *before = builder_.GetInsertBlock();
-  emitCountedLoop(
-      builder_, entry_->getArg(kFirstGroup), entry_->getArg(kEndGroup), 1, [&](Value *) {
-        Triple id{};
-        for (Value *&phi : id)
-          phi = builder_.CreatePHI(idType, 2);
-        enterGroup(id, enqueued, global);
-        body();
-        Value *carry = builder_.getTrue();
-        for (unsigned dimension = 0; dimension < 3; ++dimension) {
-          Value *next = builder_.CreateAdd(id[dimension], builder_.CreateZExt(carry, idType));
-          carry = builder_.CreateICmpEQ(next, count[dimension]);
-          auto *phi = cast<PHINode>(id[dimension]);
-          phi->addIncoming(first[dimension], before);
-          phi->addIncoming(builder_.CreateSelect(carry, ConstantInt::get(idType, 0), next),
-                           builder_.GetInsertBlock());
-        }
-      });
+  auto *loop = BasicBlock::Create(builder_.getContext(), "group", entry_);
+  Value *groups = builder_.CreateSub(entry_->getArg(kEndGroup), entry_->getArg(kFirstGroup));
+  builder_.CreateBr(loop);
+  builder_.SetInsertPoint(loop);
+  PHINode *left = builder_.CreatePHI(groups->getType(), 2);
+  Triple id{};
+  for (Value *&phi : id)
+    phi = builder_.CreatePHI(idType, 2);
+  enterGroup(id, enqueued, global);
+  stepSize_ = localSize_;
+  Value *taken = builder_.getInt64(1);
+  if (item_.geometry.traversal == Traversal::Strips) {
+    Value *inRow = builder_.CreateZExt(builder_.CreateSub(count[0], id[0]), left->getType());
+    taken = builder_.CreateBinaryIntrinsic(Intrinsic::umin, left, inRow);
+    stepSize_[0] = builder_.CreateNUWMul(builder_.CreateTrunc(taken, idType), localSize_[0]);
+  }
+  body();
+
+  Value *carry = builder_.CreateTrunc(taken, idType);
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    Value *next = builder_.CreateAdd(id[dimension], carry);
+    Value *wraps = builder_.CreateICmpEQ(next, count[dimension]);
+    carry = builder_.CreateZExt(wraps, idType);
+    auto *phi = cast<PHINode>(id[dimension]);
+    phi->addIncoming(first[dimension], before);
+    phi->addIncoming(builder_.CreateSelect(wraps, ConstantInt::get(idType, 0), next),
+                     builder_.GetInsertBlock());
+  }
+  Value *stillLeft = builder_.CreateSub(left, taken);
+  left->addIncoming(groups, before);
+  left->addIncoming(stillLeft, builder_.GetInsertBlock());
+  auto *done = BasicBlock::Create(builder_.getContext(), "done", entry_);
+  builder_.CreateCondBr(builder_.CreateIsNull(stillLeft), done, loop);
+  builder_.SetInsertPoint(done);
 }
 
 } // namespace lanewise::cpu

@@ -21,6 +21,8 @@ public:
   /// Null for an input that the work-item loops or the regions supply.
   llvm::Value *valueOf(unsigned input) const { return values_[input]; }
   const Triple &localSize() const { return localSize_; }
+  /// The work-items that one step of the loop covers: the group, or a strip of groups.
+  const Triple &stepSize() const { return stepSize_; }
   /// The global id of the group's first work-item, less the offset.
   const Triple &origin() const { return origin_; }
 
@@ -36,6 +38,7 @@ private:
   llvm::Function *entry_;
   std::vector<llvm::Value *> values_;
   Triple localSize_{};
+  Triple stepSize_{};
   Triple origin_{};
 };
 

@@ -8,6 +8,7 @@
 #include "compiler/cpu/explanation.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/lane_calls.h"
+#include "compiler/cpu/lane_dimension.h"
 #include "compiler/cpu/narrowing.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/split_vectors.h"
@@ -37,14 +38,14 @@ class Lowering {
 public:
   Lowering(const KernelManifest &manifest, const VariantKey &key, TargetMachine &machine,
            Module &module, StepObserver observe)
-      : manifest_(manifest), key_(key), machine_(machine), module_(module), observe_(observe),
-        geometry_(chooseGeometry(manifest, key)) {}
+      : manifest_(manifest), key_(key), machine_(machine), module_(module), observe_(observe) {}
 
   Expected<VariantInfo> run(Function &kernel) {
     prepareFunctions();
     if (Error error = inlineCalls(kernel))
       return error;
-    ItemFunction item = makeItemFunction(kernel, manifest_, key_, geometry_);
+    ItemFunction item = makeItemFunction(kernel, manifest_, key_,
+                                         chooseGeometry(manifest_, key_, itemsCooperate(kernel)));
     observe_("item", module_);
     for (Function &function : module_)
       if (!function.isDeclaration() && &function != item.function)
@@ -56,12 +57,14 @@ public:
     observe_("scalar", module_);
 
     simd::normaliseControlFlow(*item.function);
+    chooseLaneDimension(item, key_.smallBuffers);
     const std::vector<Barrier> barriers = isolateBarriers(item);
+    markStreamsAcrossBarriers(*item.function, barriers, key_);
     placePrivateMemory(item, barriers);
 
     RegionGraph graph = cutIntoRegions(item, barriers);
     for (Region &region : graph.regions)
-      optimiseRegion(region, scopes);
+      optimiseRegion(region, item.geometry, scopes);
     observe_("regions", module_);
 
     const CodeOptions options{item, manifest_, key_, has("+avx512f") ? 32U : 16U};
@@ -122,7 +125,7 @@ private:
 
   void optimiseItem(const ItemFunction &item, const AliasScopes &scopes) {
     Function &function = *item.function;
-    const bool isScalar = geometry_.lanes == 1;
+    const bool isScalar = item.geometry.lanes == 1;
     if (isScalar)
       dissolveSubGroups(function);
     ignorePrivateVolatile(function);
@@ -142,10 +145,10 @@ private:
       splitVectors(function);
   }
 
-  void optimiseRegion(Region &region, const AliasScopes &scopes) {
+  void optimiseRegion(Region &region, const Geometry &geometry, const AliasScopes &scopes) {
     scopes.annotate(*region.function);
     run(*region.function, {"simplifycfg", kTidy, "loop-mssa(licm),adce"});
-    if (narrowRegion(region, geometry_))
+    if (narrowRegion(region, geometry))
       run(*region.function, {kTidy});
   }
 
@@ -172,7 +175,6 @@ private:
   TargetMachine &machine_;
   Module &module_;
   StepObserver observe_;
-  Geometry geometry_;
 };
 
 } // namespace

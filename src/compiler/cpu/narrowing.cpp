@@ -111,7 +111,7 @@ private:
 } // namespace
 
 bool narrowRegion(Region &region, const Geometry &geometry) {
-  if (geometry.traversal == Traversal::Fused)
+  if (geometry.traversal == Traversal::Fused || geometry.traversal == Traversal::Strips)
     return false;
   const DominatorTree dominators(*region.function);
   BasicBlock *effects = nullptr;

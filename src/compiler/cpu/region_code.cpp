@@ -21,10 +21,6 @@ namespace {
 /// A longer region gains too little from a second copy to pay for compiling it.
 constexpr unsigned kMostInstructionsTwice = 6000;
 
-bool divides(const std::optional<uint32_t> &extent, unsigned step) {
-  return step == 1 || (extent && *extent % step == 0);
-}
-
 class RegionCompiler {
 public:
   RegionCompiler(const Region &region, const CodeOptions &options)
@@ -64,15 +60,22 @@ public:
 private:
   simd::Remarks *remarks() { return key_.explain ? &code_.remarks : nullptr; }
 
+  /// Whether each run of a work-item loop is known to be a multiple of `step` long.
+  bool divides(unsigned loop, unsigned step) const {
+    const std::optional<uint32_t> &extent = region_.extents[loop];
+    const bool piecesFit =
+        geometry_.isWhole(loop) || (loop == 0 && geometry_.rowAlignment() % step == 0);
+    return step == 1 || (piecesFit && extent && *extent % step == 0);
+  }
+
   simd::Chunk chunkOf(const Tile &tile, bool isFast) const {
     const bool rowsAreShifted = code_.leadIn != nullptr;
-    return withTile(
-        {.lanes = geometry_.lanes,
-         .isPartial = !isFast && (rowsAreShifted || !divides(region_.extents[0], geometry_.lanes)),
-         .mayDecline = isFast,
-         .smallObjects = key_.smallBuffers,
-         .calls = &calls_},
-        tile, function_, geometry_, rowsAreShifted);
+    return withTile({.lanes = geometry_.lanes,
+                     .isPartial = !isFast && (rowsAreShifted || !divides(0, geometry_.lanes)),
+                     .mayDecline = isFast,
+                     .smallObjects = key_.smallBuffers,
+                     .calls = &calls_},
+                    tile, function_, geometry_, rowsAreShifted);
   }
 
   simd::ShapeAnalysis analyseCareful() const { return {function_, chunkOf({}, false)}; }
@@ -104,13 +107,13 @@ private:
     // Each row has a lead-in of its own.
     if (code_.leadIn)
       shape.extents[1] = 1;
+    if (geometry_.isTransposed)
+      shape.extents[0] = kFusedTileRows;
     code_.choice = chooseTile(shape, TileCost(analyseFast({2, 2}), options_.vectorRegisters),
                               geometry_, key_.plan);
     const Tile &tile = code_.choice.tile;
     code_.hasPartialTiles =
-        code_.leadIn || !divides(region_.extents[0], code_.lanes * tile.columns) ||
-        !divides(geometry_.traversal == Traversal::Fused ? std::nullopt : region_.extents[1],
-                 tile.rows);
+        code_.leadIn || !divides(0, code_.lanes * tile.columns) || !divides(1, tile.rows);
     const simd::ShapeAnalysis shapes = analyseFast(tile);
     if (code_.hasPartialTiles || shapes.insistsOnAnything())
       code_.careful = simd::vectorise(function_, analyseCareful(), remarks());

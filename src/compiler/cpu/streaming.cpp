@@ -18,11 +18,17 @@ constexpr int64_t kLineBytes = 64;
 /// Enough lines in flight to cover the latency of memory.
 constexpr int64_t kPrefetchBytes = 3072;
 constexpr int64_t kPrefetchIterations = 6;
+/// A line is still in the cache when an access this far behind gets to it.
+constexpr int64_t kReuseBytes = 256 << 10;
 /// Smaller stores that bypass the cache leave too many lines half written.
 constexpr uint64_t kLeastBypassBytes = 32;
 
 /// A hint is a distance to prefetch at, or this.
 constexpr int64_t kBypass = 0;
+
+bool isInGlobalMemory(const Instruction &access) {
+  return getLoadStoreAddressSpace(&access) == static_cast<unsigned>(AddressSpace::Global);
+}
 
 void setHint(Instruction &access, int64_t hint) {
   LLVMContext &context = access.getContext();
@@ -113,6 +119,24 @@ void bypassCache(Instruction &store, Value *address, uint64_t bytes) {
 
 } // namespace
 
+void markStreamsAcrossBarriers(Function &item, ArrayRef<Barrier> barriers, const VariantKey &key) {
+  if (key.footprint == Footprint::Small || barriers.empty())
+    return;
+  const DominatorTree dominators(item);
+  const LoopInfo loops(dominators);
+  for (Instruction &access : instructions(item)) {
+    const Loop *loop = loops.getLoopFor(access.getParent());
+    if (!isa<LoadInst>(access) || !isInGlobalMemory(access) || !loop ||
+        none_of(barriers, [&](const Barrier &barrier) { return loop->contains(barrier.block); }))
+      continue;
+    const std::optional<int64_t> step = simd::stepPerIteration(
+        simd::decomposeAddress(getLoadStorePointerOperand(&access), key.smallBuffers), *loop,
+        key.smallBuffers);
+    if (step && *step != 0)
+      setHint(access, 2 * *step);
+  }
+}
+
 Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const ItemFunction &item,
                       const KernelManifest &manifest, const VariantKey &key) {
   if (key.footprint == Footprint::Small)
@@ -131,8 +155,8 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
   for (Instruction &access : instructions(region)) {
     Value *pointer = getLoadStorePointerOperand(&access);
     if (!simd::isPlainAccess(access) || access.isVolatile() ||
-        shapes.shapeOf(pointer).span() == 0 ||
-        getLoadStoreAddressSpace(&access) != static_cast<unsigned>(AddressSpace::Global))
+        shapes.shapeOf(pointer).span() == 0 || !isInGlobalMemory(access) ||
+        access.hasMetadata(simd::kAccessHint))
       continue;
     const simd::AddressSum address = simd::decomposeAddress(pointer, key.smallBuffers);
     const Loop *loop = loops.getLoopFor(access.getParent());
@@ -142,13 +166,16 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
         !manifest.arguments[input->index].isRead) {
       setHint(access, kBypass);
       if (!leadIn && !loop && item.geometry.traversal == Traversal::Fused &&
-          isa<StoreInst>(access) && !startsRowsOnLines(address, region))
+          !item.geometry.isTransposed && isa<StoreInst>(access) &&
+          !startsRowsOnLines(address, region))
         leadIn = makeLeadIn(cast<StoreInst>(access), item.geometry.lanes);
       continue;
     }
     // Of accesses a constant apart, as in a stencil, the foremost fetches for the others.
     const auto stream = find_if(streams, [&](const Stream &other) {
       return other.address.hasSameTerms(address) &&
+             std::abs(other.address.constant - address.constant) <
+                 (loop ? kLineBytes : kReuseBytes) &&
              loops.getLoopFor(other.front->getParent()) == loop;
     });
     if (stream == streams.end())

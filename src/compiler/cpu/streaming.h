@@ -2,10 +2,15 @@
 // stores that write whole lines without first reading them.
 #pragma once
 
-#include "compiler/cpu/item_function.h"
+#include "compiler/cpu/barriers.h"
 #include "compiler/simd/shape_analysis.h"
 
 namespace lanewise::cpu {
+
+/// Marks the loads that fetch a tile in each iteration of a loop with barriers. Once the function
+/// is cut into regions, that loop is gone.
+void markStreamsAcrossBarriers(llvm::Function &item, llvm::ArrayRef<Barrier> barriers,
+                               const VariantKey &key);
 
 /// Marks the accesses of a region before it is widened. If a store would gain from rows that start
 /// on a cache line, returns a function of the region's parameters that gives its address.

@@ -15,8 +15,6 @@ namespace {
 constexpr uint64_t kGroupsPerThread = 8;
 constexpr uint64_t kSuggestedGroupItems = 256;
 constexpr uint64_t kMaxTileWidth = 4096;
-/// Lets the compiler share loads between neighbouring rows.
-constexpr uint64_t kTileRows = 8;
 constexpr uint64_t kTileItems = 4096;
 /// Bounds the private memory that a group keeps across a barrier.
 constexpr uint64_t kMaxGroupPrivateBytes = 256 << 20;
@@ -44,7 +42,7 @@ bool canUseHint(const KernelManifest &kernel, const GroupSize &hint, const Exten
 
 Extent chooseTile(const Extent &global, uint32_t threads, bool isLong) {
   const uint64_t budget = std::max<uint64_t>(itemsPerGroup(global, threads), kFusedRowMultiple);
-  const uint64_t fullRows = std::min(global[1], kTileRows);
+  const uint64_t fullRows = std::min<uint64_t>(global[1], kFusedTileRows);
   const uint64_t widest = std::clamp<uint64_t>(budget / fullRows, kFusedRowMultiple, kMaxTileWidth);
 
   Extent tile{global[0], 1, 1};
