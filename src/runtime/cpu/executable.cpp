@@ -20,13 +20,9 @@ KernelCode::KernelCode(const std::shared_ptr<const ProgramCode> &program,
     : manifest(manifest), chooser(program, manifest),
       usesPrintf(needs(manifest, ImplicitValue::PrintfBuffer)),
       usesSyncBuffer(manifest.usesGridBarrier || needs(manifest, ImplicitValue::SyncBuffer)),
-      controlRegister(controlRegisterFor(manifest.floatMode)) {}
+      controlRegister(controlRegisterFor(manifest.floatMode.f32)) {}
 
 const Variant &KernelCode::prepare(const LaunchFacts &launch, const Context &context) {
-  if (!controlRegister)
-    context.refuse(CL_INVALID_OPERATION,
-                   "kernel '" + manifest.name +
-                       "' rounds single and double precision differently, which the CPU cannot do");
   const Variant &variant = chooser.prepare(launch);
   if (!variant.entry)
     context.refuse(CL_OUT_OF_RESOURCES,
@@ -65,7 +61,7 @@ void Executable::initialiseVariables(const Context &context) {
                                .programVariables = block.data()};
     const Variant &variant = initialiser_->prepare({single, nullptr, {}}, context);
     const KernelCall call{variant.entry, nullptr, &single, variant.info.scratchBytes,
-                          initialiser_->controlRegister.value_or(0)};
+                          initialiser_->controlRegister};
     require(call.run(0, 1), CL_OUT_OF_RESOURCES);
   }
   variables_ = std::move(block);

@@ -20,8 +20,7 @@ struct KernelCode {
   VariantChooser chooser;
   bool usesPrintf;
   bool usesSyncBuffer;
-  /// Empty if the CPU cannot run in the kernel's floating-point mode.
-  std::optional<uint32_t> controlRegister;
+  uint32_t controlRegister;
   /// One thread's time for a work-item in the last launch; zero before the first.
   std::atomic<uint64_t> picosecondsPerItem = 0;
 };

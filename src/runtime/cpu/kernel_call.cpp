@@ -99,11 +99,9 @@ const Workspace *workspaceFor(uint64_t scratchBytes) {
 
 } // namespace
 
-std::optional<uint32_t> controlRegisterFor(const FloatMode &mode) {
-  if (mode.f32.rounding != mode.f64.rounding)
-    return std::nullopt;
+uint32_t controlRegisterFor(const PrecisionMode &mode) {
   uint32_t bits = _MM_MASK_MASK;
-  switch (mode.f32.rounding) {
+  switch (mode.rounding) {
   case Rounding::Nearest:
     break;
   case Rounding::Up:
@@ -116,13 +114,10 @@ std::optional<uint32_t> controlRegisterFor(const FloatMode &mode) {
     bits |= _MM_ROUND_TOWARD_ZERO;
     break;
   }
-  // Flushing is a permission, so where the precisions differ, denormals are kept.
-  const Denormals denormals =
-      mode.f32.denormals == mode.f64.denormals ? mode.f32.denormals : Denormals::Keep;
   constexpr uint32_t kDenormalsAreZero = 0x40;
-  if (denormals == Denormals::Flush || denormals == Denormals::FlushResults)
+  if (mode.denormals == Denormals::Flush || mode.denormals == Denormals::FlushResults)
     bits |= _MM_FLUSH_ZERO_ON;
-  if (denormals == Denormals::Flush || denormals == Denormals::FlushOperands)
+  if (mode.denormals == Denormals::Flush || mode.denormals == Denormals::FlushOperands)
     bits |= kDenormalsAreZero;
   return bits;
 }

@@ -5,12 +5,10 @@
 #include "abi/cpu_launch.h"
 #include "abi/float_mode.h"
 
-#include <optional>
-
 namespace lanewise {
 
-/// The MXCSR value for `mode`. Empty if the two precisions ask for what one register cannot give.
-std::optional<uint32_t> controlRegisterFor(const FloatMode &mode);
+/// The MXCSR value for `mode`. It governs both precisions, so the compiler refuses a mix.
+uint32_t controlRegisterFor(const PrecisionMode &mode);
 
 struct KernelCall {
   KernelEntry entry;

@@ -212,8 +212,7 @@ void Launch::flushPrintfBuffer() const {
 Nanoseconds Launch::runRange(const Variant &variant, uint64_t first, uint64_t end,
                              std::optional<Nanoseconds> expected) {
   const KernelCall call{variant.entry, block_, &context_,
-                        placeLocalArguments(variant.info.scratchBytes),
-                        code_.controlRegister.value_or(0)};
+                        placeLocalArguments(variant.info.scratchBytes), code_.controlRegister};
   return code_.manifest.usesGridBarrier
              ? runGroupsTogether(call, end)
              : runGroups(call, first, end, queue().device().seats(), expected);
