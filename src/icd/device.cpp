@@ -16,6 +16,7 @@ Partition readPartition(const cl_device_partition_property *list, uint32_t units
   require(list && units > 1, CL_INVALID_VALUE);
   if (list[0] == CL_DEVICE_PARTITION_EQUALLY) {
     require(list[1] > 0 && list[2] == 0, CL_INVALID_VALUE);
+    require(list[1] <= units, CL_INVALID_DEVICE_PARTITION_COUNT);
     require(list[1] < units, CL_DEVICE_PARTITION_FAILED);
     return {std::vector<uint32_t>(units / list[1], list[1]), {list, list + 3}};
   }

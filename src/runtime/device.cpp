@@ -10,6 +10,8 @@
 namespace lanewise {
 
 Platform &Platform::instance() {
+  // The loader may have been given a relative path, and the host may yet change folder.
+  supportDirectory();
   static Platform &platform = *new Platform;
   return platform;
 }

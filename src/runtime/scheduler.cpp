@@ -4,6 +4,8 @@
 #include "runtime/support/locks.h"
 #include "runtime/support/threads.h"
 
+#include <algorithm>
+
 namespace lanewise {
 
 /// Its state lies under Lock::Schedule, which the private methods expect to be held. It keeps one
@@ -33,9 +35,9 @@ private:
   };
 
   static void link(Command &command, const Submission &submission);
-  static Callbacks takeCallbacks(Event &event, cl_int status);
+  Callbacks takeCallbacks(Event &event, cl_int status);
   static void call(const Callbacks &callbacks, cl_int status);
-  static void awaitCallbacks(const Queue &queue);
+  void awaitCallbacks(const Queue &queue) const;
   static bool serves(const Command &command, Event &awaited);
   void unlink(Command &command);
   void unblock(Command &command);
@@ -50,6 +52,7 @@ private:
   List running_{backlog().running};
   /// Counts the commands that have become ready, for host threads that poll without the lock.
   std::atomic<uint32_t> arrivals_ = 0;
+  std::atomic<Nanoseconds> callbackGraceEnd_ = 0;
   TaskThread &callbackThread_ = *new TaskThread("lanewise-events");
 };
 
@@ -107,10 +110,22 @@ void Scheduler::abandonRunning() {
 
 void Scheduler::link(Command &command, const Submission &submission) {
   Queue &queue = command.queue();
-  const auto blockOn = [&command](Event &blocker) noexcept {
+  // Nothing may throw once the command is half linked.
+  const auto makeRoom = [](Event &blocker) {
+    std::vector<Command *> &dependents = blocker.dependents_;
+    if (!blocker.hasEnded() && dependents.size() == dependents.capacity())
+      dependents.reserve(2 * dependents.size() + 1);
+  };
+  for (cl_event handle : submission.waitList)
+    makeRoom(*static_cast<Event *>(handle));
+  if (queue.barrier_)
+    makeRoom(*queue.barrier_);
+
+  const auto blockOn = [&command](Event &blocker) {
     command.hasFailedBlocker_ |= blocker.status() < 0;
-    if (!blocker.hasEnded()) {
-      blocker.dependents_.push_back(&command);
+    std::vector<Command *> &dependents = blocker.dependents_;
+    if (!blocker.hasEnded() && (dependents.empty() || dependents.back() != &command)) {
+      dependents.push_back(&command);
       ++command.blockers_;
     }
   };
@@ -161,13 +176,21 @@ void Scheduler::end(Event &event, cl_int status) {
 }
 
 Scheduler::Callbacks Scheduler::takeCallbacks(Event &event, cl_int status) {
+  Callbacks &pending = event.callbacks_;
+  if (pending.empty())
+    return {};
+  const auto isDue = [status](const auto &callback) { return callback.trigger >= status; };
   Callbacks due;
-  if (event.callbacks_.empty())
-    return due;
-  for (Event::PendingCallback &callback : std::exchange(event.callbacks_, {}))
-    (callback.trigger >= status ? due : event.callbacks_).push_back(std::move(callback));
-  if (const Command *command = event.asCommand(); command && !due.empty())
+  if (std::ranges::all_of(pending, isDue))
+    due.swap(pending);
+  else if (guarded([&] { std::ranges::copy_if(pending, std::back_inserter(due), isDue); }) !=
+           CL_SUCCESS)
+    return {};
+  std::erase_if(pending, isDue);
+  if (const Command *command = event.asCommand(); command && !due.empty()) {
+    callbackGraceEnd_ = now() + kCallbackGrace;
     ++command->queue().dueCallbacks_;
+  }
   return due;
 }
 
@@ -175,11 +198,14 @@ Scheduler::Callbacks Scheduler::takeCallbacks(Event &event, cl_int status) {
 void Scheduler::postCallbacks(Command &command, Callbacks callbacks, cl_int status) {
   if (callbacks.empty())
     return;
-  callbackThread_.post([alive = Ref(command), callbacks = std::move(callbacks), status] {
-    isInCallback = true;
+  const auto task = [alive = Ref(command), callbacks = std::move(callbacks), status] {
+    const bool wasInCallback = std::exchange(isInCallback, true);
     call(callbacks, status);
+    isInCallback = wasInCallback;
     countDown(alive->queue().dueCallbacks_);
-  });
+  };
+  if (guarded([&] { callbackThread_.post(task); }) != CL_SUCCESS)
+    task();
 }
 
 void Scheduler::call(const Callbacks &callbacks, cl_int status) {
@@ -187,9 +213,11 @@ void Scheduler::call(const Callbacks &callbacks, cl_int status) {
     callback.call(status < 0 ? status : callback.trigger);
 }
 
-void Scheduler::awaitCallbacks(const Queue &queue) {
-  if (queue.dueCallbacks_ != 0 && !isInCallback)
-    awaitZero(queue.dueCallbacks_, kCallbackGrace);
+void Scheduler::awaitCallbacks(const Queue &queue) const {
+  if (queue.dueCallbacks_ == 0 || isInCallback)
+    return;
+  const Nanoseconds end = callbackGraceEnd_;
+  awaitZero(queue.dueCallbacks_, end - std::min(end, now()));
 }
 
 /// Does the command's work, without the lock, and returns its final status.
@@ -248,10 +276,9 @@ void Scheduler::submit(Command &command, const Submission &submission) {
   std::optional<HostSeat> seat;
   if (submission.isAwaited && !isBrief)
     seat.emplace();
-  command.retain();
-
   Guard guard = hold(Lock::Schedule);
   link(command, submission);
+  command.retain();
   if (command.blockers_ != 0)
     return;
   if (isBrief || submission.isAwaited) {

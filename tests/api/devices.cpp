@@ -29,6 +29,9 @@ TEST_F(Devices, PartitionsMustDivideTheDevice) {
   cl_uint count = 0;
   const cl_device_partition_property whole[] = {CL_DEVICE_PARTITION_EQUALLY, 4, 0};
   EXPECT_EQ(clCreateSubDevices(device, whole, 0, nullptr, &count), CL_DEVICE_PARTITION_FAILED);
+  const cl_device_partition_property larger[] = {CL_DEVICE_PARTITION_EQUALLY, 5, 0};
+  EXPECT_EQ(clCreateSubDevices(device, larger, 0, nullptr, &count),
+            CL_INVALID_DEVICE_PARTITION_COUNT);
   const cl_device_partition_property tooMany[] = {CL_DEVICE_PARTITION_BY_COUNTS, 3, 2, 0, 0};
   EXPECT_EQ(clCreateSubDevices(device, tooMany, 0, nullptr, &count),
             CL_INVALID_DEVICE_PARTITION_COUNT);

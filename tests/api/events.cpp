@@ -109,3 +109,14 @@ TEST_F(Events, WaitListsAreChecked) {
   EXPECT_EQ(clEnqueueMarkerWithWaitList(queue, 1, nullptr, nullptr), CL_INVALID_EVENT_WAIT_LIST);
   EXPECT_EQ(clEnqueueMarkerWithWaitList(queue, 0, &foreign, nullptr), CL_INVALID_EVENT_WAIT_LIST);
 }
+
+TEST_F(Events, AWaitListMayRepeatAnEvent) {
+  cl_mem buffer = upload(Ints(1));
+  cl_event first = make(clCreateUserEvent, context);
+  cl_event second = make(clCreateUserEvent, context);
+  cl_event waiter = launch(makeKernel(kIncrement, {buffer}), 1, {first, second, first, first});
+  EXPECT_CL(clSetUserEventStatus(first, CL_COMPLETE));
+  EXPECT_GT(statusOf(waiter), CL_RUNNING);
+  EXPECT_CL(clSetUserEventStatus(second, CL_COMPLETE));
+  EXPECT_EQ(download(buffer), Ints{1});
+}

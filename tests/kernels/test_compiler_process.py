@@ -149,3 +149,16 @@ def test_a_missing_compiler_is_named_in_the_log(host, tmp_path, build_dir):
     alone = shutil.copy(build_dir / "lib/liblanewise.so", tmp_path)
     errors = host("works(Device(), 1)", OCL_ICD_VENDORS=alone, status=1).stderr
     assert f"cannot start {os.path.realpath(tmp_path)}/lanewise/lanewise-compiler" in errors
+
+
+def test_the_compiler_is_found_after_a_change_of_folder(host, tmp_path, build_dir):
+    (tmp_path / "link").symlink_to(build_dir)
+    host(
+        "device = Device(); os.chdir('/'); works(device, 1)",
+        OCL_ICD_VENDORS="link/lib/liblanewise.so",
+    )
+
+
+def test_an_exit_leaves_no_process_behind(host):
+    pid = int(host("works(Device(), 1); print(*children())").stdout)
+    assert not Path(f"/proc/{pid}").exists()

@@ -7,6 +7,7 @@
 #include "runtime/support/threads.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 
@@ -30,6 +31,8 @@ class CompilerPool {
 public:
   // One more than the threads, so that a background build never holds up the host's.
   CompilerPool() : slots_(std::min(settings().threads + 1, kMaxCompilers)) {
+    // They would end by themselves, but as orphans, which not every container reaps.
+    std::atexit(stopIdleCompilers);
     afterFork([this] {
       isWatched_ = false;
       for (Slot &slot : slots_) {

@@ -40,7 +40,9 @@ void addMainThreadCores(pthread_attr_t &attributes) {
 } // namespace
 
 bool startThread(const char *name, std::function<void()> body) {
-  auto *start = new ThreadStart{name, std::move(body)};
+  auto *start = new (std::nothrow) ThreadStart{name, std::move(body)};
+  if (!start)
+    return false;
 
   // Faults stay deliverable, so that the host's crash handler sees a kernel's wild access.
   sigset_t blocked;
