@@ -60,6 +60,11 @@ Value *lowestBit(Builder &builder, Value *mask) {
       builder.getInt32Ty());
 }
 
+/// The bits of a ballot that count: those of a full sub-group, also in one that is not full.
+Value *allPlaces(Builder &builder) {
+  return bitsUpTo(builder, builder.CreateSub(emitMaxSubGroupSize(builder), builder.getInt32(1)));
+}
+
 // Masks of the work-items that stand in some relation to this one.
 
 Value *allItems(Builder &builder) {
@@ -103,11 +108,11 @@ Value *lowerBitExtract(Builder &builder, CallInst &call) {
 }
 
 Value *lowerFindLowest(Builder &builder, CallInst &call) {
-  return lowestBit(builder, builder.CreateAnd(maskArgument(builder, call), allItems(builder)));
+  return lowestBit(builder, builder.CreateAnd(maskArgument(builder, call), allPlaces(builder)));
 }
 
 Value *lowerFindHighest(Builder &builder, CallInst &call) {
-  Value *mask = builder.CreateAnd(maskArgument(builder, call), allItems(builder));
+  Value *mask = builder.CreateAnd(maskArgument(builder, call), allPlaces(builder));
   return builder.CreateSub(builder.getInt64(63), builder.CreateBinaryIntrinsic(
                                                      Intrinsic::ctlz, mask, builder.getFalse()));
 }
@@ -217,7 +222,7 @@ CallLowering subGroupExtensionLowering(const BuiltinName &builtin) {
       .Case("ballot", lowerBallot)
       .Case("inverse_ballot", lowerInverseBallot)
       .Case("ballot_bit_extract", lowerBitExtract)
-      .Case("ballot_bit_count", countBits(allItems))
+      .Case("ballot_bit_count", countBits(allPlaces))
       .Case("ballot_inclusive_scan", countBits(itemsUpToThis))
       .Case("ballot_exclusive_scan", countBits(earlierItems))
       .Case("ballot_find_lsb", lowerFindLowest)
