@@ -5,12 +5,39 @@
 #include <algorithm>
 #include <cstring>
 
+#include <emmintrin.h>
+
 namespace lanewise {
 namespace {
 
 /// Threads share out a box in pieces of this size, a multiple of every pattern's.
 constexpr uint64_t kPieceBytes = 128 << 10;
 constexpr size_t kStampBytes = 1024;
+/// A transfer that touches this much has left the caches when it ends, so it writes past them and
+/// saves reading the lines that it overwrites. memcpy decides that by a block's size, not the
+/// whole's.
+constexpr uint64_t kStreamingBytes = 32 << 20;
+/// Shorter rows would stream too many partial lines.
+constexpr uint64_t kShortestStreamedRow = 4096;
+constexpr uint64_t kLineBytes = 64;
+
+bool isWorthStreaming(const Extent &size, uint64_t boxes) {
+  return size[0] >= kShortestStreamedRow && volume(size) >= kStreamingBytes / boxes;
+}
+
+/// Writes past the caches. Byte i comes from `from[i & mask]`, which must be followed by a line's
+/// worth of the right bytes.
+void stream(std::byte *to, const std::byte *from, uint64_t mask, uint64_t bytes) {
+  uint64_t at = std::min(-reinterpret_cast<uintptr_t>(to) % kLineBytes, bytes);
+  std::memcpy(to, from, at);
+  for (; at + kLineBytes <= bytes; at += kLineBytes) {
+    auto *target = reinterpret_cast<__m128i *>(to + at);
+    const auto *source = reinterpret_cast<const __m128i_u *>(from + (at & mask));
+    for (size_t part = 0; part < kLineBytes / sizeof(__m128i); ++part)
+      _mm_stream_si128(target + part, _mm_loadu_si128(source + part));
+  }
+  std::memcpy(to + at, from + (at & mask), bytes - at);
+}
 
 bool isDense(const Strided &box, const Extent &size) {
   return (size[1] == 1 || box.rowPitch == size[0]) &&
@@ -34,6 +61,8 @@ template <typename Visit> void forEachRun(SeatRange seats, const Extent &size, c
       visit(at / size[0], column, bytes);
       at += bytes;
     }
+    // Streamed stores are not ordered with those that tell other threads of the end.
+    _mm_sfence();
   });
 }
 
@@ -52,10 +81,17 @@ Pattern::Pattern(const void *bytes, size_t count) : count_(count) {
 void copyBox(SeatRange seats, Strided to, Strided from, const Extent &size) {
   const Extent shape = isDense(to, size) && isDense(from, size) ? Extent{volume(size), 1, 1} : size;
   // A host may read a buffer into the very memory that the buffer uses.
-  if (overlap(to.start, to.reach(shape), from.start, from.reach(shape)))
+  const bool mayOverlap = overlap(to.start, to.reach(shape), from.start, from.reach(shape));
+  if (mayOverlap)
     seats.count = 1;
+  const bool streams = !mayOverlap && isWorthStreaming(shape, 2);
   forEachRun(seats, shape, [&](uint64_t row, uint64_t column, uint64_t bytes) {
-    std::memmove(rowStart(to, shape, row) + column, rowStart(from, shape, row) + column, bytes);
+    std::byte *target = rowStart(to, shape, row) + column;
+    const std::byte *source = rowStart(from, shape, row) + column;
+    if (streams)
+      stream(target, source, UINT64_MAX, bytes);
+    else
+      std::memmove(target, source, bytes);
   });
 }
 
@@ -68,14 +104,16 @@ void fillBox(SeatRange seats, Strided to, const Pattern &pattern, const Extent &
     std::memcpy(&stamp[filled], stamp.data(), filled);
 
   const Extent shape = isDense(to, size) ? Extent{volume(size), 1, 1} : size;
+  const bool streams = isWorthStreaming(shape, 1);
   forEachRun(seats, shape, [&](uint64_t row, uint64_t column, uint64_t bytes) {
     std::byte *start = rowStart(to, shape, row) + column;
-    if (isOneValue) {
+    if (streams)
+      stream(start, stamp.data(), Pattern::kMaxBytes - 1, bytes);
+    else if (isOneValue)
       std::memset(start, static_cast<int>(unit[0]), bytes);
-      return;
-    }
-    for (uint64_t done = 0; done < bytes; done += kStampBytes)
-      std::memcpy(start + done, stamp.data(), std::min<uint64_t>(bytes - done, kStampBytes));
+    else
+      for (uint64_t done = 0; done < bytes; done += kStampBytes)
+        std::memcpy(start + done, stamp.data(), std::min<uint64_t>(bytes - done, kStampBytes));
   });
 }
 

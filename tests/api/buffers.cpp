@@ -25,20 +25,24 @@ TEST_F(Buffers, OffsetsThatOverflowAreRefused) {
 }
 
 TEST_F(Buffers, LargeFillsAndCopiesReachEveryByte) {
-  constexpr size_t kCount = 3'000'012;
-  cl_mem source = upload(sequence(kCount));
-  cl_mem target = upload(Ints(kCount));
-  const Ints pattern{-1, -2, -3, -4};
-  EXPECT_CL(clEnqueueFillBuffer(queue, source, pattern.data(), 16, 16, 4 * 2'000'004, 0, nullptr,
-                                nullptr));
-  EXPECT_CL(
-      clEnqueueCopyBuffer(queue, source, target, 4, 0, 4 * (kCount - 1), 0, nullptr, nullptr));
-  Ints want = sequence(kCount);
-  for (size_t index = 4; index < 2'000'008; ++index)
-    want[index] = pattern[index % 4];
-  want.erase(want.begin());
-  want.push_back(0);
-  EXPECT_EQ(download(target), want);
+  const Ints pattern = sequence(32);
+  // The larger is written past the caches. The host's memory gives it an odd alignment.
+  for (const size_t repeats : {10'001, 270'001}) {
+    const size_t bytes = 128 * repeats;
+    std::vector<char> filled(bytes + 10, 'x');
+    cl_mem source = make(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, bytes, &filled[5]);
+    EXPECT_CL(
+        clEnqueueFillBuffer(queue, source, pattern.data(), 128, 0, bytes, 0, nullptr, nullptr));
+    std::vector<char> copied(bytes + 10, 'x');
+    EXPECT_CL(
+        clEnqueueReadBuffer(queue, source, CL_TRUE, 0, bytes, &copied[3], 0, nullptr, nullptr));
+
+    std::string want;
+    for (size_t index = 0; index < repeats; ++index)
+      want.append(reinterpret_cast<const char *>(pattern.data()), 128);
+    EXPECT_TRUE(std::string(filled.data(), filled.size()) == "xxxxx" + want + "xxxxx");
+    EXPECT_TRUE(std::string(copied.data(), copied.size()) == "xxx" + want + "xxxxxxx");
+  }
 }
 
 TEST_F(Buffers, RectanglesMayInterleaveButNotOverlap) {
