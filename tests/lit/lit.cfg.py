@@ -29,6 +29,14 @@ config.environment.update(
     LANEWISE_CACHE_DIR=str(build / "tests/lit/cache"),
 )
 config.substitutions += [("%{root}", str(root)), ("%{build}", str(build))]
+# OpenCL C as front-end IR for a target whose triple follows.
+config.substitutions.append(
+    (
+        "%{front-end}",
+        "clang -cc1 -cl-std=CL3.0 -finclude-default-header -fdeclare-opencl-builtins "
+        "-cl-kernel-arg-info -O2 -disable-llvm-passes -relaxed-aliasing -emit-llvm -o - %s -triple",
+    )
+)
 config.available_features.update(tool for tool in OPTIONAL_TOOLS if shutil.which(tool, path=path))
 if any(support.glob("libLLVMSPIRVLib*")):
     config.available_features.add("spirv-input")

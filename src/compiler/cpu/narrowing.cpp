@@ -1,5 +1,7 @@
 #include "compiler/cpu/narrowing.h"
 
+#include "compiler/simd/shape_analysis.h"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -21,7 +23,7 @@ bool pointsInto(const Value *pointer, FixedInput input) {
 /// Any one work-item can report the group's state.
 bool needsEveryItem(const Instruction &instruction) {
   const auto *store = dyn_cast<StoreInst>(&instruction);
-  return instruction.mayWriteToMemory() && !isa<AssumeInst>(instruction) &&
+  return instruction.mayWriteToMemory() && !simd::isHint(instruction) &&
          !(store && pointsInto(store->getPointerOperand(), kStateOut));
 }
 

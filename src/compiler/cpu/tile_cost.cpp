@@ -61,7 +61,7 @@ Timing timingOf(const simd::AccessGroup &group, const simd::ShapeAnalysis &shape
 }
 
 Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shapes) {
-  if (isa<PHINode>(instruction) || instruction.isTerminator())
+  if (isa<PHINode>(instruction) || instruction.isTerminator() || simd::isHint(instruction))
     return {0, 0};
   if (shapes.shapeOf(&instruction).hasBase())
     return {0.05, 0};

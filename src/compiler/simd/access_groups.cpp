@@ -49,8 +49,8 @@ public:
     for (Instruction &instruction : block) {
       if (isPlainAccess(instruction))
         add(instruction);
-      if (instruction.isVolatile() ||
-          (instruction.mayReadOrWriteMemory() && !isPlainAccess(instruction)))
+      if (instruction.isVolatile() || (instruction.mayReadOrWriteMemory() &&
+                                       !isPlainAccess(instruction) && !isHint(instruction)))
         closeIf([](const OpenGroup &) { return true; });
     }
     closeIf([](const OpenGroup &) { return true; });

@@ -58,9 +58,13 @@ void normaliseControlFlow(Function &function) {
   runLlvmPasses(function, "lower-switch,fix-irreducible,loop-simplify,lcssa", nullptr);
 }
 
+bool isHint(const Instruction &instruction) {
+  return isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(instruction);
+}
+
 bool hasLastingEffect(const Instruction &instruction) {
   return instruction.mayWriteToMemory() && !instruction.hasMetadata(kRepeatable) &&
-         !isa<AssumeInst>(instruction);
+         !isHint(instruction);
 }
 
 ShapeAnalysis::ShapeAnalysis(Function &function, Chunk chunk)

@@ -14,6 +14,9 @@ namespace lanewise::simd {
 /// Gives a function the form that the analysis needs.
 void normaliseControlFlow(llvm::Function &function);
 
+/// Whether an instruction only informs the optimiser, although LLVM models it as a write.
+bool isHint(const llvm::Instruction &instruction);
+
 /// Whether an instruction does anything that running it again would change.
 bool hasLastingEffect(const llvm::Instruction &instruction);
 

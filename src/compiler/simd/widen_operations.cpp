@@ -151,7 +151,7 @@ Value *widenPart(Emitter &emitter, Instruction &instruction, unsigned part) {
 
 void widenOperation(Emitter &emitter, Instruction &instruction) {
   // Hints that hold for lanes that are on may be false for a base.
-  if (isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(instruction))
+  if (isHint(instruction))
     return;
   if (isa<FenceInst>(instruction)) {
     emitter.builder.Insert(instruction.clone());

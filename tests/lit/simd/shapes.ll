@@ -86,3 +86,16 @@ done:
   store i32 %trips, ptr %out
   ret void
 }
+
+; CHECK-LABEL: shapes of guesses
+; CHECK-NEXT: %clamped: guarded linear(0 1 2 3)
+; CHECK-NEXT: %line: guarded uniform
+; CHECK-NEXT: %column: guarded linear(0 1 2 3)
+; CHECK-NEXT: %masked: guarded linear(0 1 2 3)
+define void @guesses(i32 %aligned_id, i32 %n) {
+  %clamped = call i32 @llvm.smin.i32(i32 %aligned_id, i32 %n)
+  %line = udiv i32 %aligned_id, %n
+  %column = urem i32 %aligned_id, %n
+  %masked = and i32 %aligned_id, %n
+  ret void
+}

@@ -1,0 +1,73 @@
+// The CPU pipeline on the first kernel of a spir64 module that calls only work-item and work-group
+// functions. --print-step shows the IR after any one of its steps.
+#include "abi/cpu_launch.h"
+#include "compiler/cpu/lower_kernel.h"
+#include "compiler/kernel/build_manifest.h"
+#include "compiler/kernel/group_functions.h"
+#include "compiler/kernel/work_item_functions.h"
+#include "compiler/service/cpu_machine.h"
+#include "compiler/service/cpu_module.h"
+#include "compiler/support/failure.h"
+#include "compiler/tools/pass_registry.h"
+
+#include <llvm/Support/CommandLine.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+cl::list<uint32_t> localSize("local-size", cl::desc("The known local size"), cl::CommaSeparated);
+cl::opt<bool> tuned("tuned", cl::desc("Compile with full effort"));
+cl::opt<bool> huge("huge", cl::desc("The launch outgrows the caches"));
+cl::opt<uint32_t> plan("plan", cl::desc("As LANEWISE_PLAN"));
+cl::opt<std::string> printStep("print-step",
+                               cl::desc("Print the IR after this step of lower-kernel"));
+
+VariantKey keyFromOptions() {
+  VariantKey key{.lanes = 16,
+                 .effort = tuned ? Effort::Tuned : Effort::Quick,
+                 .zeroOffset = true,
+                 .smallIds = true,
+                 .smallBuffers = true,
+                 .disjointBuffers = true,
+                 .footprint = huge ? Footprint::Huge : Footprint::Small,
+                 .plan = plan % kPlanCount};
+  if (!localSize.empty()) {
+    GroupSize size{1, 1, 1};
+    for (const auto [extent, given] : zip(size, localSize))
+      extent = given;
+    key.localSize = size;
+  }
+  return key;
+}
+
+Error lowerFirstKernel(Module &module) {
+  const VariantKey key = keyFromOptions();
+  Expected<ProgramManifest> manifest =
+      buildManifest(module, "cpu", {kMaxGroupItems, kMaxGroupItems});
+  if (!manifest)
+    return manifest.takeError();
+  const auto kernel =
+      find_if(manifest->kernels, [](const KernelManifest &entry) { return entry.isKernel; });
+  if (kernel == manifest->kernels.end())
+    return failure("the module has no kernel");
+  Expected<TargetMachine &> machine = cpuMachine("x86-64-v4", key.effort);
+  if (!machine)
+    return machine.takeError();
+
+  Function &function = *module.getFunction(kernel->name);
+  lowerWorkItemFunctions(module);
+  lowerGroupFunctions(module);
+  retargetToCpu(module, *machine, kernel->floatMode);
+  const auto print = [](StringRef step, const Module &state) {
+    if (step == printStep)
+      outs() << state;
+  };
+  return lowerKernel(function, *kernel, key, *machine, print).takeError();
+}
+
+const RegisteredPass lower("lower-kernel", "Runs the CPU pipeline for AVX-512", lowerFirstKernel);
+
+} // namespace
+} // namespace lanewise

@@ -1,0 +1,53 @@
+#include "runtime/cpu/plan_race.h"
+
+#include <gtest/gtest.h>
+
+using namespace lanewise;
+
+namespace {
+
+void doNothing(const void * /*arguments*/, const LaunchContext * /*context*/, void * /*scratch*/,
+               uint64_t /*firstGroup*/, uint64_t /*endGroup*/) {}
+
+struct PlanRaceTest : testing::Test {
+  Variant quick{.entry = doNothing};
+  Variant model{.key = {.effort = Effort::Tuned},
+                .info = {.rivalPlans = {5}},
+                .entry = doNothing,
+                .buildTime = 1000};
+  Variant rival{.key = {.effort = Effort::Tuned, .plan = 5}, .entry = doNothing};
+  PlanRace race{quick, model.key};
+
+  const Variant &winnerIfRivalTakes(Nanoseconds time) {
+    race.enter(model);
+    race.record(model, 1000, 1);
+    race.enter(rival);
+    for (int launch = 0; launch < 20; ++launch)
+      race.record(race.next(), &race.next() == &rival ? time : 100, 1);
+    return race.next();
+  }
+};
+
+} // namespace
+
+TEST_F(PlanRaceTest, QuickCodeRunsUntilTunedCodeArrives) {
+  EXPECT_EQ(&race.next(), &quick);
+  race.enter(model);
+  EXPECT_EQ(&race.next(), &model);
+}
+
+TEST_F(PlanRaceTest, AFailedBuildChangesNothing) {
+  race.enter({.key = model.key});
+  EXPECT_EQ(&race.next(), &quick);
+}
+
+TEST_F(PlanRaceTest, ARivalWaitsUntilTheLastBuildIsPaidFor) {
+  race.enter(model);
+  EXPECT_EQ(race.record(model, 600, 1), std::nullopt);
+  EXPECT_EQ(race.record(model, 600, 1), 5U);
+  EXPECT_EQ(race.record(model, 6000, 1), std::nullopt);
+}
+
+TEST_F(PlanRaceTest, AClearlyFasterRivalWins) { EXPECT_EQ(&winnerIfRivalTakes(80), &rival); }
+
+TEST_F(PlanRaceTest, ATieGoesToTheLeader) { EXPECT_EQ(&winnerIfRivalTakes(99), &model); }
