@@ -129,8 +129,7 @@ private:
     if (path.empty())
       path =
           fs::path(input_).filename().replace_extension(fileEnding(target.family, request_.form));
-    if (std::error_code ignored; fs::equivalent(path, input_, ignored))
-      throw UsageError(fmt::format("the output would overwrite {}; name another with -o", input_));
+    requireDistinct(path, input_);
     return path;
   }
 

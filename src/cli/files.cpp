@@ -73,4 +73,9 @@ void requireWritable(const std::string &path) {
     fail("write", path);
 }
 
+void requireDistinct(const std::string &output, const std::string &input) {
+  if (std::error_code ignored; std::filesystem::equivalent(output, input, ignored))
+    throw UsageError(fmt::format("the output would overwrite {}; name another with -o", input));
+}
+
 } // namespace lanewise::cli

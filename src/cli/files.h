@@ -19,4 +19,7 @@ void writeFile(const std::string &path, std::string_view text);
 /// Throws Error if writeFile() is sure to fail, so that long work is not done in vain.
 void requireWritable(const std::string &path);
 
+/// Throws UsageError if writing `output` would destroy `input`.
+void requireDistinct(const std::string &output, const std::string &input);
+
 } // namespace lanewise::cli

@@ -68,3 +68,9 @@ def test_comments_stay_text(lanewise, root, tmp_path):
     text = lanewise("explain", "<b>.cl", env=LANES).stdout
     assert "kernel saxpy: 8 lanes" in text
     assert "\033" not in text
+
+
+def test_source_is_never_overwritten(lanewise, tmp_path):
+    (tmp_path / "k.cl").write_text("kernel void k() {}")
+    assert "overwrite" in lanewise("explain", "k.cl", "-o", "./k.cl", status=2).stderr
+    assert (tmp_path / "k.cl").read_text() == "kernel void k() {}"

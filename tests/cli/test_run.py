@@ -215,3 +215,8 @@ def test_wild_access_suggests_checking(run):
         "--check"
         in run("kernel void k(global int *o) { o[0] = 1; }", "--global 1 o=null", status=1).stderr
     )
+
+
+def test_range_larger_than_the_data_names_the_argument(run, saxpy):
+    result = run(saxpy, "--global 1000 a=2 x=x.npy y=zeros:1000", status=1, x=X[:999])
+    assert "argument 'x', which has 3996 bytes" in result.stderr

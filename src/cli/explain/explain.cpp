@@ -31,26 +31,36 @@ class ExplainCommand final : public Command {
   int run() override {
     if (json_ && html_)
       throw UsageError("choose one of --json and --html");
+    requireDistinct(output_, file_);
     const SourceUnit unit = readSourceUnit(file_, buildOptions_);
     if (unit.language != Language::OpenClC)
       throw UsageError(fmt::format("explain needs OpenCL C source, which {} is not", file_));
     const ProgramImage program = askOrFail(CompileRequest{unit}, "compile " + file_).program;
 
     Report report(unit);
-    for (const KernelManifest &kernel : chooseKernels(program.manifest, kernelName_)) {
-      const VariantRequest request{.bitcode = program.bitcode,
-                                   .kernel = kernel,
-                                   .cpu = settings().cpu,
-                                   .key = keyFor(kernel)};
-      report.addKernel(kernel.name, request.key.lanes,
-                       askOrFail(request, "compile " + kernel.name).variant.remarks);
-    }
+    for (const KernelManifest &kernel : chooseKernels(program.manifest, kernelName_))
+      explainKernel(program, kernel, report);
     if (output_ != "-")
       setenv("NO_COLOR", "1", 1);
     writeFile(output_, json_   ? renderJson(report)
                        : html_ ? renderHtml(report)
                                : renderText(report));
     return 0;
+  }
+
+  void explainKernel(const ProgramImage &program, const KernelManifest &kernel,
+                     Report &report) const {
+    VariantRequest request{
+        .bitcode = program.bitcode, .kernel = kernel, .cpu = settings().cpu, .key = keyFor(kernel)};
+    const auto compile = [&] {
+      return askOrFail(request, "compile " + kernel.name).variant.remarks;
+    };
+    const std::vector<Remark> remarks = compile();
+    report.addKernel(kernel.name, request.key.lanes, remarks);
+    if (std::ranges::count(remarks, Remark::Kind::ScalarFallback, &Remark::kind) != 0) {
+      request.key.plan = kFirstTilePlan;
+      report.addDeclined(compile());
+    }
   }
 
   /// The facts that hold for a typical launch.

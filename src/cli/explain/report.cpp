@@ -96,17 +96,35 @@ void Report::addKernel(const std::string &name, uint32_t lanes,
   for (const auto &[remark, greatestAmount] : merge(remarks)) {
     if (remark.kind == Remark::Kind::Vectorised)
       summary.workItems = std::max(summary.workItems, greatestAmount);
-    const Note note = describe(remark, greatestAmount);
-    if (remark.line == 0 && note.cost == Cost::Low)
-      continue;
-    std::vector<Note> &notes = listingOf(remark.file).notes[remark.line];
-    auto twin = std::ranges::find(notes, note.text, &Note::text);
-    if (twin == notes.end())
-      twin = notes.insert(notes.end(), note);
-    if (twin->kernels.empty() || twin->kernels.back() != name)
-      twin->kernels.push_back(name);
+    attach(remark, describe(remark, greatestAmount));
   }
   summary.lanes = std::min<uint64_t>(lanes, summary.workItems);
+}
+
+void Report::addDeclined(const std::vector<Remark> &remarks) {
+  for (const auto &[remark, greatestAmount] : merge(remarks)) {
+    Note note = describe(remark, greatestAmount);
+    const auto &notes = listingOf(remark.file).notes;
+    const auto isTrueAlready = [&](const Note &other) {
+      return other.kind == note.kind && other.kernels.back() == kernels.back().name;
+    };
+    if (note.cost != Cost::High ||
+        (notes.contains(remark.line) && std::ranges::any_of(notes.at(remark.line), isTrueAlready)))
+      continue;
+    note.text += ", if run on vectors";
+    attach(remark, note);
+  }
+}
+
+void Report::attach(const Remark &remark, const Note &note) {
+  if (remark.line == 0 && note.cost == Cost::Low)
+    return;
+  std::vector<Note> &notes = listingOf(remark.file).notes[remark.line];
+  auto twin = std::ranges::find(notes, note.text, &Note::text);
+  if (twin == notes.end())
+    twin = notes.insert(notes.end(), note);
+  if (twin->kernels.empty() || twin->kernels.back() != kernels.back().name)
+    twin->kernels.push_back(kernels.back().name);
 }
 
 } // namespace lanewise::cli

@@ -59,8 +59,12 @@ struct Report {
 
   explicit Report(const SourceUnit &unit);
   void addKernel(const std::string &name, uint32_t lanes, const std::vector<Remark> &remarks);
+  /// For the last kernel, of which some part runs scalar: `remarks` are those of vector code, and
+  /// show why that was judged slower.
+  void addDeclined(const std::vector<Remark> &remarks);
 
 private:
+  void attach(const Remark &remark, const Note &note);
   Listing &listingOf(const std::string &file);
 };
 

@@ -3,6 +3,7 @@
 #include "cli/driver.h"
 #include "cli/files.h"
 #include "cli/kernel_choice.h"
+#include "cli/run/fences.h"
 #include "cli/run/npy.h"
 #include "cli/run/png.h"
 #include "cli/run/session.h"
@@ -10,9 +11,7 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
 #include <strings.h>
-#include <unistd.h>
 
 namespace lanewise::cli {
 namespace {
@@ -61,18 +60,6 @@ void printStart(const Binding &binding) {
              fmt::join(values, ", "), fmt::join(array.shape, " x "), array.type.name());
 }
 
-/// A kernel runs in this process, so its wild access would otherwise end us without a word.
-void explainFaults() {
-  const auto explain = [](int) {
-    constexpr std::string_view kMessage = "lanewise: the kernel reached outside its memory; run it "
-                                          "again with --check to find where\n";
-    std::ignore = write(STDERR_FILENO, kMessage.data(), kMessage.size());
-    _exit(1);
-  };
-  std::signal(SIGSEGV, explain);
-  std::signal(SIGBUS, explain);
-}
-
 class RunCommand final : public Command {
   Help help() const override {
     return {
@@ -119,8 +106,10 @@ class RunCommand final : public Command {
       requireSavable(outputs.emplace_back(Output{argument, path}), bindings[argument]);
     }
 
-    explainFaults();
-    Session session(device, program, kernel, bindings, integerImages_);
+    reportFaults();
+    // Fenced buffers are not aligned as an application's are, which would show in the times.
+    Session session(device, program, kernel, bindings,
+                    {.integerImages = integerImages_, .fenced = !repeats_});
     launch(session, kernel.name);
     session.readResults();
     for (const Output &output : outputs) {

@@ -3,6 +3,7 @@
 #include "abi/program_binary.h"
 #include "cli/command.h"
 #include "cli/driver.h"
+#include "cli/run/fences.h"
 #include "cli/terminal.h"
 
 #include <fmt/format.h>
@@ -54,8 +55,9 @@ const size_t *orNull(const std::vector<uint64_t> &sizes) {
 } // namespace
 
 Session::Session(cl_device_id device, const ProgramImage &image, const KernelManifest &kernel,
-                 std::vector<Binding> &bindings, bool integerImages)
-    : device_(device), manifest_(kernel), bindings_(bindings), memories_(bindings.size()) {
+                 std::vector<Binding> &bindings, MemoryOptions options)
+    : device_(device), manifest_(kernel), bindings_(bindings), options_(options),
+      memories_(bindings.size()) {
   cl_int status = CL_SUCCESS;
   context_ = own(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status), clReleaseContext);
   check(status, "create a context");
@@ -73,10 +75,10 @@ Session::Session(cl_device_id device, const ProgramImage &image, const KernelMan
   kernel_ = own(clCreateKernel(program, kernel.name.c_str(), &status), clReleaseKernel);
   check(status, "load the kernel");
   for (cl_uint index = 0; index < bindings.size(); ++index)
-    setArgument(index, integerImages);
+    setArgument(index);
 }
 
-void Session::setArgument(cl_uint index, bool integerImages) {
+void Session::setArgument(cl_uint index) {
   const Binding &binding = bindings_[index];
   const ArgumentKind kind = binding.argument.kind;
   const std::string action = fmt::format("set argument '{}'", binding.argument.name);
@@ -85,8 +87,7 @@ void Session::setArgument(cl_uint index, bool integerImages) {
   };
   if (binding.isMemory()) {
     if (!binding.array.data.empty()) {
-      memories_[index] =
-          kind == ArgumentKind::Image ? createImage(binding, integerImages) : createBuffer(binding);
+      memories_[index] = kind == ArgumentKind::Image ? createImage(binding) : createBuffer(binding);
       copy(index, Direction::ToDevice);
     }
     set(sizeof(cl_mem), &memories_[index]);
@@ -106,13 +107,16 @@ void Session::setArgument(cl_uint index, bool integerImages) {
 
 cl_mem Session::createBuffer(const Binding &binding) {
   cl_int status = CL_SUCCESS;
-  cl_mem buffer = clCreateBuffer(context_, 0, binding.array.data.size(), nullptr, &status);
+  const size_t bytes = binding.array.data.size();
+  void *memory = options_.fenced ? allocateFenced(binding.argument.name, bytes) : nullptr;
+  cl_mem buffer =
+      clCreateBuffer(context_, memory ? CL_MEM_USE_HOST_PTR : 0, bytes, memory, &status);
   check(status, fmt::format("make a buffer for argument '{}'", binding.argument.name));
   return own(buffer, clReleaseMemObject);
 }
 
-cl_mem Session::createImage(const Binding &binding, bool integerImages) {
-  const cl_image_format format = formatOf(binding.array, integerImages);
+cl_mem Session::createImage(const Binding &binding) {
+  const cl_image_format format = formatOf(binding.array, options_.integerImages);
   cl_image_desc description = describeImage(binding.argument.imageShape, regionOf(binding.array));
   if (binding.argument.imageShape == ImageShape::LineBuffer)
     description.buffer = createBuffer(binding);

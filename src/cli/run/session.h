@@ -13,11 +13,17 @@ struct Range {
   std::vector<uint64_t> global, local, offset;
 };
 
+struct MemoryOptions {
+  bool integerImages = false;
+  /// See fences.h.
+  bool fenced = false;
+};
+
 class Session {
 public:
   /// Memory arguments are copied from `bindings` and back to them.
   Session(cl_device_id device, const ProgramImage &image, const KernelManifest &kernel,
-          std::vector<Binding> &bindings, bool integerImages);
+          std::vector<Binding> &bindings, MemoryOptions options);
 
   /// Runs the kernel on the first contents of its arguments, and returns the seconds that it took.
   double launch(const Range &range);
@@ -33,15 +39,16 @@ private:
     return handle;
   }
 
-  void setArgument(cl_uint index, bool integerImages);
+  void setArgument(cl_uint index);
   cl_mem createBuffer(const Binding &binding);
-  cl_mem createImage(const Binding &binding, bool integerImages);
+  cl_mem createImage(const Binding &binding);
   void copy(size_t index, Direction direction);
   void validate(const Range &range) const;
 
   cl_device_id device_;
   const KernelManifest &manifest_;
   std::vector<Binding> &bindings_;
+  MemoryOptions options_;
   std::vector<std::shared_ptr<void>> owned_;
   std::vector<cl_mem> memories_;
   cl_context context_;
