@@ -14,6 +14,7 @@
 #include "compiler/cpu/split_vectors.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
+#include "compiler/cpu/wide_masks.h"
 #include "compiler/simd/shape_analysis.h"
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/safe_division.h"
@@ -67,7 +68,12 @@ public:
       optimiseRegion(region, item.geometry, scopes);
     observe_("regions", module_);
 
-    const CodeOptions options{item, manifest_, key_, has("+avx512f") ? 32U : 16U};
+    const CodeOptions options{item,
+                              manifest_,
+                              key_,
+                              has("+avx512f") ? 32U : 16U,
+                              has("+avx512f") || has("+fast-gather"),
+                              has("+avx512f")};
     std::vector<RegionCode> code;
     for (const Region &region : graph.regions)
       code.push_back(compileRegion(region, options));
@@ -85,6 +91,8 @@ public:
     runLlvmPasses(module_, "globaldce", &machine_);
     observe_("entry", module_);
     optimiseEntry(*entry);
+    if (!has("+avx512f"))
+      widenMasksAcrossBlocks(*entry);
     info.scratchBytes = item.scratch.size();
     return info;
   }

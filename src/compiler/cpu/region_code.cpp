@@ -74,6 +74,8 @@ private:
                      .isPartial = !isFast && (rowsAreShifted || !divides(0, geometry_.lanes)),
                      .mayDecline = isFast,
                      .smallObjects = key_.smallBuffers,
+                     .hasGather = options_.hasGather,
+                     .hasScatter = options_.hasScatter,
                      .calls = &calls_},
                     tile, function_, geometry_, rowsAreShifted);
   }

@@ -30,6 +30,8 @@ struct CodeOptions {
   const KernelManifest &manifest;
   const VariantKey &key;
   unsigned vectorRegisters;
+  bool hasGather;
+  bool hasScatter;
 };
 
 RegionCode compileRegion(const Region &region, const CodeOptions &options);

@@ -36,6 +36,9 @@ struct Chunk {
   bool mayDecline = false;
   /// No object that the function reaches is as large as 2^30 bytes.
   bool smallObjects = false;
+  /// For elements of 4 and 8 bytes. LLVM emulates the rest with a branch for each lane.
+  bool hasGather = true;
+  bool hasScatter = true;
   const CallModel *calls = nullptr;
 
   unsigned parts() const { return columns * rows; }

@@ -112,7 +112,7 @@ void forEachLaneOn(Emitter &emitter, Value *lanes, function_ref<void(Value *lane
 } // namespace
 
 Value *runLaneByLane(Emitter &emitter, Instruction &instruction, unsigned part) {
-  emitter.remark(instruction, Remark::Kind::LaneByLane);
+
   SmallVector<LaneReader> operands;
   for (Value *operand : instruction.operands())
     operands.push_back(readerOf(emitter, operand, part));
@@ -120,8 +120,7 @@ Value *runLaneByLane(Emitter &emitter, Instruction &instruction, unsigned part) 
   if (!instruction.use_empty())
     results.emplace(emitter, instruction.getType());
 
-  const PartAxes axes =
-      instruction.mayWriteToMemory() ? emitter.chunk.allAxes() : emitter.shapeOf(&instruction).axes;
+  const PartAxes axes = emitter.shapeOf(&instruction).axes;
   const auto runLane = [&](Value *lane) {
     Instruction *copy = instruction.clone();
     for (auto [use, read] : zip(copy->operands(), operands))

@@ -1,5 +1,6 @@
 #include "compiler/simd/shape_analysis.h"
 
+#include "compiler/simd/access_groups.h"
 #include "compiler/simd/full_iterations.h"
 #include "compiler/support/llvm_passes.h"
 
@@ -235,11 +236,11 @@ Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
     if (model == CallModel::Result::Uniform)
       result.shape = unknownUniform;
   } else if (!isFunctionOfOperands(instruction)) {
-    if (!isa<StoreInst>(instruction))
+    if (!isa<StoreInst>(instruction) || instruction.isAtomic())
       axes = chunk_.allAxes();
-  } else if (axes != 0 && isa<CallInst>(instruction) &&
+  } else if (axes != 0 && isa<CallInst, LoadInst>(instruction) && !isPlainAccess(instruction) &&
              !isSafeToSpeculativelyExecute(&instruction)) {
-    // One call for a part would be a call with no operands to speak of if the part has no lanes.
+    // Run once for a part that has no lanes on, it would have wild operands.
   } else if (areUniform && instruction.mayReadFromMemory()) {
     result.shape = unknownUniform;
     isErratic = axes != 0;

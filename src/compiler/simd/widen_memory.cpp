@@ -2,6 +2,7 @@
 
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/dense_access.h"
+#include "compiler/simd/lane_by_lane.h"
 #include "compiler/simd/nearby_gather.h"
 #include "compiler/simd/record_gather.h"
 
@@ -98,9 +99,27 @@ private:
     return {};
   }
 
+  bool hasInstruction() const {
+    return (stores() ? emitter_.chunk.hasScatter : emitter_.chunk.hasGather) &&
+           leader_.getDataLayout().getTypeStoreSize(getLoadStoreType(&leader_)) >= 4;
+  }
+
+  Values emulate() {
+    Values results;
+    for (const GroupedAccess &member : group_.members) {
+      if (stores())
+        runLaneByLane(emitter_, *member.access, part_);
+      else
+        results.append(gatherRecords(emitter_, {&leader_, {member}}, part_, mask_));
+    }
+    return results;
+  }
+
   Values gatherOrScatter() {
     if (isRecordGather(group_, emitter_.chunk.lanes))
       return gatherRecords(emitter_, group_, part_, mask_);
+    if (!emitter_.isFull(mask_) && !hasInstruction())
+      return emulate();
     const std::optional<IndexedAddress> indexed = indexedAddress(emitter_, pointer_, part_);
     Values results;
     for (const GroupedAccess &member : group_.members) {

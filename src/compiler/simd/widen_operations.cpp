@@ -144,6 +144,7 @@ Value *widenPart(Emitter &emitter, Instruction &instruction, unsigned part) {
     return combineAtomic(emitter, *update, part);
   if (Value *vector = PartWidener(emitter, instruction, part).widen())
     return vector;
+  emitter.remark(instruction, Remark::Kind::LaneByLane);
   return runLaneByLane(emitter, instruction, part);
 }
 
@@ -171,9 +172,8 @@ void widenOperation(Emitter &emitter, Instruction &instruction) {
     emitLinearValue(emitter, instruction);
   if (shape.isLinear() && !crossesLanes)
     return;
-  const PartAxes axes = instruction.mayWriteToMemory() ? emitter.chunk.allAxes() : shape.axes;
   Parts results = emitter.forEachPart(
-      axes, [&](unsigned part) { return widenPart(emitter, instruction, part); });
+      shape.axes, [&](unsigned part) { return widenPart(emitter, instruction, part); });
   Widened &widened = emitter.widened(&instruction);
   (shape.isLinear() ? widened.base : widened.vector) = std::move(results);
 }
