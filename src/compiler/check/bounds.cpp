@@ -113,21 +113,6 @@ Bounds BoundsTracker::orUnlimited(Value &pointer) {
   return of(pointer).value_or(noObject(builder, builder.getInt64(INT64_MAX), builder.getInt64(-1)));
 }
 
-Value *BoundsTracker::argumentField(unsigned argument, size_t offset) {
-  Value *&field = argumentFields[{argument, offset}];
-  if (!field) {
-    IRBuilder<> builder = context.atEntry();
-    Value *table =
-        context.loadState(builder, pointerType(*context.kernel.getParent(), AddressSpace::Global),
-                          offsetof(CheckState, bounds));
-    field = builder.CreateLoad(
-        builder.getInt64Ty(),
-        builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), table,
-                                           argument * sizeof(ArgumentBounds) + offset));
-  }
-  return field;
-}
-
 std::optional<Bounds> BoundsTracker::ofParameter(llvm::Argument &parameter) {
   const unsigned index = parameter.getArgNo();
   const Argument &argument = context.manifest.arguments[index];
@@ -136,9 +121,10 @@ std::optional<Bounds> BoundsTracker::ofParameter(llvm::Argument &parameter) {
     return std::nullopt;
   if (argument.kind == ArgumentKind::Struct)
     return ofVariable(parameter, argument.size, /*isConstant=*/false);
-  return Bounds{builder.getInt32(index), argumentField(index, offsetof(ArgumentBounds, offset)),
-                argumentField(index, offsetof(ArgumentBounds, readableBytes)),
-                argumentField(index, offsetof(ArgumentBounds, writableBytes))};
+  return Bounds{builder.getInt32(index),
+                context.argumentBound(index, offsetof(ArgumentBounds, offset)),
+                context.argumentBound(index, offsetof(ArgumentBounds, readableBytes)),
+                context.argumentBound(index, offsetof(ArgumentBounds, writableBytes))};
 }
 
 Bounds BoundsTracker::ofVariable(Value &variable, uint64_t bytes, bool isConstant) {
@@ -195,9 +181,9 @@ Bounds BoundsTracker::lookUp(Instruction &pointer) {
   for (const auto [index, argument] : enumerate(context.manifest.arguments)) {
     if (argument.kind != ArgumentKind::Pointer)
       continue;
-    Value *start = argumentField(index, offsetof(ArgumentBounds, start));
-    Value *readable = argumentField(index, offsetof(ArgumentBounds, readableBytes));
-    Value *writable = argumentField(index, offsetof(ArgumentBounds, writableBytes));
+    Value *start = context.argumentBound(index, offsetof(ArgumentBounds, start));
+    Value *readable = context.argumentBound(index, offsetof(ArgumentBounds, readableBytes));
+    Value *writable = context.argumentBound(index, offsetof(ArgumentBounds, writableBytes));
     Value *isInside =
         builder.CreateAnd(builder.CreateICmpULE(builder.CreateSub(address, start), readable),
                           builder.CreateIsNotNull(start));

@@ -31,11 +31,9 @@ private:
   Bounds ofPhi(llvm::PHINode &phi);
   std::optional<Bounds> ofInteger(llvm::IntToPtrInst &cast);
   Bounds lookUp(llvm::Instruction &pointer);
-  llvm::Value *argumentField(unsigned argument, size_t offset);
 
   CheckContext &context;
   llvm::DenseMap<llvm::Value *, std::optional<Bounds>> known;
-  llvm::DenseMap<std::pair<unsigned, size_t>, llvm::Value *> argumentFields;
 };
 
 } // namespace lanewise::check

@@ -1,5 +1,6 @@
 #include "compiler/check/check_context.h"
 
+#include "compiler/kernel/address_spaces.h"
 #include "compiler/kernel/implicit_values.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -8,6 +9,17 @@
 using namespace llvm;
 
 namespace lanewise::check {
+namespace {
+
+Value *emitLoad(IRBuilderBase &builder, Type *type, Value *base, size_t offset, bool isInvariant) {
+  LoadInst *load = builder.CreateLoad(
+      type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), base, offset));
+  if (isInvariant)
+    load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
+  return load;
+}
+
+} // namespace
 
 CheckContext::CheckContext(Function &kernel, const KernelManifest &manifest)
     : kernel(kernel), manifest(manifest) {
@@ -46,9 +58,20 @@ bool CheckContext::mayBeLocal(const Value &object) const {
 }
 
 Value *CheckContext::loadState(IRBuilderBase &builder, Type *type, size_t offset) const {
-  Value *state = emitImplicitQuery(builder, {ImplicitValue::CheckState});
-  return builder.CreateLoad(type,
-                            builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), state, offset));
+  return emitLoad(builder, type, emitImplicitQuery(builder, {ImplicitValue::CheckState}), offset,
+                  /*isInvariant=*/offset != offsetof(CheckState, hasFailed));
+}
+
+Value *CheckContext::argumentBound(unsigned argument, size_t offset) {
+  offset += argument * sizeof(ArgumentBounds);
+  Value *&bound = argumentBounds[offset];
+  if (!bound) {
+    IRBuilder<> builder = atEntry();
+    Value *table = loadState(builder, pointerType(*kernel.getParent(), AddressSpace::Global),
+                             offsetof(CheckState, bounds));
+    bound = emitLoad(builder, builder.getInt64Ty(), table, offset, /*isInvariant=*/true);
+  }
+  return bound;
 }
 
 void CheckContext::emitCall(IRBuilderBase &builder, size_t offset, std::array<Value *, 4> access,

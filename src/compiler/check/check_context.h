@@ -19,7 +19,10 @@ public:
 
   /// Inserts code that runs once, before all of the kernel's own.
   llvm::IRBuilder<> atEntry() const { return llvm::IRBuilder<>(prologueEnd); }
+  /// Reads a field of the CheckState.
   llvm::Value *loadState(llvm::IRBuilderBase &builder, llvm::Type *type, size_t offset) const;
+  /// Reads, at the entry, a field of an argument's ArgumentBounds.
+  llvm::Value *argumentBound(unsigned argument, size_t offset);
 
   /// Calls the function at `offset` in the CheckState. The state and the global id are added to
   /// `access`, which is the site, object, offset and size.
@@ -32,6 +35,7 @@ public:
 
 private:
   llvm::Instruction *prologueEnd;
+  llvm::DenseMap<size_t, llvm::Value *> argumentBounds;
 };
 
 } // namespace lanewise::check

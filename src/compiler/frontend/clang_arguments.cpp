@@ -14,14 +14,6 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-void addTarget(Arguments &arguments, const FrontendTarget &target) {
-  append_values(arguments, "-triple", target.triple);
-  if (!target.cpu.empty())
-    append_values(arguments, "-target-cpu", target.cpu);
-  for (const std::string &feature : target.features)
-    append_values(arguments, "-target-feature", feature);
-}
-
 void addLanguage(Arguments &arguments, unsigned version, const FrontendTarget &target) {
   append_values(arguments, "-x", "cl",
                 formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10),
@@ -81,8 +73,7 @@ void addCodeGeneration(Arguments &arguments, const BuildOptions &options) {
 
 Arguments clangArguments(const SourceUnit &unit, const BuildOptions &options,
                          const FrontendTarget &target) {
-  Arguments arguments;
-  addTarget(arguments, target);
+  Arguments arguments{"-triple", target.triple};
   addLanguage(arguments, options.languageVersion, target);
   addDiagnostics(arguments);
   addCodeGeneration(arguments, options);
@@ -92,7 +83,6 @@ Arguments clangArguments(const SourceUnit &unit, const BuildOptions &options,
   if (!unit.headers.empty())
     arguments.emplace_back("-I.");
   append_range(arguments, options.clangArguments);
-  append_range(arguments, target.clangArguments);
   append_values(arguments, "-I.", "-main-file-name", sys::path::filename(mainFileName(unit)).str(),
                 mainFileName(unit));
   return arguments;

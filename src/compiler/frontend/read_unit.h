@@ -10,13 +10,8 @@ namespace lanewise {
 
 struct FrontendTarget {
   std::string triple = "spir64-unknown-unknown";
-  std::string cpu;
-  /// LLVM's subtarget features, such as "+cumode".
-  std::vector<std::string> features;
   /// The extensions and language features of abi/features.h that this target lacks.
   std::vector<std::string> withoutFeatures;
-  /// More arguments for clang's front end (-cc1).
-  std::vector<std::string> clangArguments;
 };
 
 /// Gives valid, unoptimised IR in which built-in functions are declarations under their mangled

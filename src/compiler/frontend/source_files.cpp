@@ -83,11 +83,11 @@ private:
 };
 
 /// Hosts join files into one source, which leaves their byte-order marks where clang does not
-/// expect them.
-std::unique_ptr<MemoryBuffer> withoutInnerByteOrderMarks(const Bytes &source) {
+/// expect them. And on a last line that has no end, clang takes quadratic time to find columns.
+std::unique_ptr<MemoryBuffer> tidied(const Bytes &source) {
   SmallVector<StringRef> pieces;
   toStringRef(source).split(pieces, "\n\xEF\xBB\xBF");
-  return MemoryBuffer::getMemBufferCopy(join(pieces, "\n"));
+  return MemoryBuffer::getMemBufferCopy(join(pieces, "\n") + "\n");
 }
 
 } // namespace
@@ -109,10 +109,10 @@ IntrusiveRefCntPtr<vfs::FileSystem> createSourceFileSystem(const SourceUnit &uni
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(real);
   files->pushOverlay(given);
   given->addFile(kPreludePath, 0, MemoryBuffer::getMemBuffer(kPrelude));
-  given->addFile(mainFileName(unit), 0, withoutInnerByteOrderMarks(unit.content));
+  given->addFile(mainFileName(unit), 0, tidied(unit.content));
   for (const Header &header : unit.headers)
     if (!header.name.empty())
-      given->addFile(header.name, 0, withoutInnerByteOrderMarks(header.text));
+      given->addFile(header.name, 0, tidied(header.text));
   return files;
 }
 

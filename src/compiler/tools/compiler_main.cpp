@@ -10,10 +10,10 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <fstream>
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -115,10 +115,16 @@ void *serveRequests(void *) {
   _exit(EXIT_SUCCESS);
 }
 
+/// getrusage() will not do: its peak starts from that of the host, which may be far larger.
+uint64_t residentBytes() {
+  uint64_t mappedPages = 0;
+  uint64_t residentPages = 0;
+  std::ifstream("/proc/self/statm") >> mappedPages >> residentPages;
+  return residentPages * getpagesize();
+}
+
 void enforceLimits() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  if (static_cast<uint64_t>(usage.ru_maxrss) << 10 > kMaxCompilerMemoryBytes)
+  if (residentBytes() > kMaxCompilerMemoryBytes)
     replyAndExit(
         failureReply(llvm::formatv("compiling takes more than the limit of {0} GiB of memory",
                                    kMaxCompilerMemoryBytes >> 30)));
