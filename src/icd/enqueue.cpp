@@ -39,7 +39,9 @@ void Enqueue::submit(Ref<Command> command, Submission submission) const {
   lanewise::submit(*command, submission);
   if (submission.isAwaited) {
     await(*command);
-    require(command->status() == CL_COMPLETE, command->status());
+    require(command->revealStatus() == CL_COMPLETE, command->status());
+    // Not CL_OUT_OF_RESOURCES, on which libraries quietly try again.
+    require(!queue_.takeUnseenFailure(), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   }
   if (event_)
     *event_ = command.leak();

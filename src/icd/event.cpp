@@ -38,10 +38,12 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *handles) {
       events.emplace_back(unwrap<Event>(handle));
       require(&events.back()->context() == &events[0]->context(), CL_INVALID_CONTEXT);
     }
-    for (const Ref<Event> &event : events)
+    bool allSucceeded = true;
+    for (const Ref<Event> &event : events) {
       await(*event);
-    for (const Ref<Event> &event : events)
-      require(event->status() == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+      allSucceeded &= event->revealStatus() == CL_COMPLETE;
+    }
+    require(allSucceeded, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   });
 }
 
@@ -68,7 +70,7 @@ cl_int clGetEventInfo(cl_event handle, cl_event_info name, size_t capacity, void
     case CL_EVENT_COMMAND_TYPE:
       return reply.value<cl_command_type>(event.type());
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-      return reply.value<cl_int>(event.status());
+      return reply.value<cl_int>(event.revealStatus());
     case CL_EVENT_REFERENCE_COUNT:
       return reply.value<cl_uint>(event.referenceCount());
     default:

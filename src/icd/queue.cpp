@@ -103,6 +103,10 @@ cl_int clFlush(cl_command_queue queue) {
   return guarded([&] { unwrap<Queue>(queue); });
 }
 
-cl_int clFinish(cl_command_queue queue) {
-  return guarded([&] { finish(unwrap<Queue>(queue)); });
+cl_int clFinish(cl_command_queue handle) {
+  return guarded([&] {
+    const Ref queue(unwrap<Queue>(handle));
+    finish(*queue);
+    require(!queue->takeUnseenFailure(), CL_OUT_OF_RESOURCES);
+  });
 }

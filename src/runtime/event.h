@@ -13,12 +13,17 @@ public:
   Context &context() const { return *context_; }
   cl_command_type type() const { return type_; }
   cl_int status() const { return status_.load(std::memory_order_acquire); }
+  /// For a status that goes to the host.
+  cl_int revealStatus();
   bool hasEnded() const { return status() <= CL_COMPLETE; }
   /// Null for a user event.
   virtual Command *asCommand() { return nullptr; }
 
 protected:
   Event(Context &context, cl_command_type type) : context_(&context), type_(type) {}
+
+  /// The work itself failed, and the host has not been told.
+  std::atomic<bool> hasUnseenFailure_ = false;
 
 private:
   friend class Scheduler;
@@ -60,6 +65,8 @@ public:
 
   Command(Queue &queue, cl_command_type type) : Event(queue.context(), type), queue_(queue) {}
 
+  ~Command() override { passOnUnseenFailure(); }
+
   Command *asCommand() override { return this; }
   Queue &queue() const { return *queue_; }
   const Times &times() const { return times_; }
@@ -73,6 +80,8 @@ public:
 
 private:
   friend class Scheduler;
+
+  void passOnUnseenFailure();
 
   Ref<Queue> queue_;
   Times times_;

@@ -23,6 +23,11 @@ public:
   /// As the host gave it.
   const std::vector<cl_queue_properties> &propertyList() const { return propertyList_; }
 
+  /// A command has failed, and the host has no event left to learn it from.
+  void noteUnseenFailure() { hasUnseenFailure_ = true; }
+  /// True once after that, so that a blocking call does not pass off stale data as results.
+  bool takeUnseenFailure() { return hasUnseenFailure_ && hasUnseenFailure_.exchange(false); }
+
 private:
   friend class Scheduler;
 
@@ -30,6 +35,7 @@ private:
   Ref<Device> device_;
   std::atomic<cl_command_queue_properties> properties_;
   std::vector<cl_queue_properties> propertyList_;
+  std::atomic<bool> hasUnseenFailure_ = false;
 
   // Under Lock::Schedule. These point only at unfinished commands.
   Command *newest_ = nullptr;

@@ -253,8 +253,13 @@ cl_int Scheduler::perform(Command &command, Guard &guard) {
 void Scheduler::execute(Command &command, Guard &guard) {
   const cl_int status = perform(command, guard);
   Callbacks callbacks = takeCallbacks(command, status);
+  if (status < 0 && !command.hasFailedBlocker_ && callbacks.empty())
+    command.hasUnseenFailure_ = true;
   unlink(command);
   end(command, status);
+  // Later commands may end before this thread gets to destroy this one.
+  if (status < 0 && command.referenceCount() == 1)
+    command.passOnUnseenFailure();
   if (callbacks.empty() && command.releaseUnlessLast())
     return;
   guard.unlock();
@@ -360,7 +365,7 @@ void Scheduler::addCallback(Event &event, cl_int trigger, Event::Callback callba
     return;
   }
   guard.unlock();
-  callback(status < 0 ? status : trigger);
+  callback(status < 0 ? event.revealStatus() : trigger);
 }
 
 UserEvent::~UserEvent() { scheduler().endUserEvent(*this, CL_INVALID_EVENT, false); }

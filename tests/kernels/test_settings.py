@@ -75,3 +75,24 @@ def test_the_driver_needs_only_the_c_library(execute, build_dir):
         "clGetPlatformInfo",
         "clIcdGetPlatformIDsKHR",
     ]
+
+
+def test_a_failure_without_an_event_reaches_the_next_blocking_call(host):
+    script = """
+        import pytest
+        device = Device()
+        kernel = device.kernel("kernel void k(global int *v) { v[get_global_id(0)] = 1; }")
+        values = np.zeros(4, np.int32)
+        buffer = device.upload(values)
+        for blocking in (device.queue.finish, lambda: cl.enqueue_copy(device.queue, values, buffer)):
+            kernel(device.queue, (5,), None, buffer)
+            with pytest.raises(cl.Error):
+                blocking()
+            blocking()
+            kept = kernel(device.queue, (5,), None, buffer)
+            blocking()
+            assert kept.command_execution_status < 0
+            del kept
+            blocking()
+    """
+    host(script, LANEWISE_CHECK=1)
