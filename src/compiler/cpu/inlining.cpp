@@ -3,6 +3,8 @@
 #include "abi/manifest.h"
 #include "compiler/kernel/collectives.h"
 #include "compiler/kernel/implicit_values.h"
+#include "compiler/library/machine_operations.h"
+#include "compiler/simd/linearisation.h"
 #include "compiler/support/failure.h"
 #include "compiler/support/llvm_passes.h"
 
@@ -18,11 +20,20 @@ namespace {
 /// Past this size a function takes in only callees that are small or cannot stay out of line.
 constexpr uint64_t kComfortableInstructions = 150'000;
 constexpr uint64_t kSmallCallee = 50;
+constexpr uint64_t kMostUnwantedInstructions = 20'000;
 constexpr uint64_t kMostInstructions = 2'000'000;
 
 bool isLocalVariable(const Value *value) {
   const auto *variable = dyn_cast<GlobalVariable>(value);
   return variable && variable->getAddressSpace() == static_cast<unsigned>(AddressSpace::Local);
+}
+
+/// A call runs lane by lane, so `noinline` is obeyed only where that costs little or saves much.
+bool staysOutOfLine(const CallInst &call, uint64_t calleeSize) {
+  const Function &callee = *call.getCalledFunction();
+  return callee.hasFnAttribute(Attribute::NoInline) &&
+         (isMachineOperation(callee) || simd::isRarelyEntered(*call.getParent()) ||
+          calleeSize * (callee.getNumUses() - 1) > kMostUnwantedInstructions);
 }
 
 class Inliner {
@@ -49,7 +60,7 @@ public:
       const Summary inner = summaries_.at(&callee);
       const bool isAffordable =
           inner.size < kSmallCallee || summary.size + inner.size < kComfortableInstructions;
-      if (!inner.needsContext && (callee.hasFnAttribute(Attribute::NoInline) || !isAffordable))
+      if (!inner.needsContext && (staysOutOfLine(*call, inner.size) || !isAffordable))
         continue;
       summary.size += inner.size;
       summary.needsContext |= inner.needsContext;

@@ -38,12 +38,16 @@ public:
     const SmallVector<GlobalVariable *> variables = declareLocalVariables();
     takeBody();
     describeRanges();
+    const DataLayout &layout = kernel_.getDataLayout();
 
     for (llvm::Argument &argument : kernel_.args())
       argument.replaceAllUsesWith(resolveArgument(argument, firstArgument + argument.getArgNo()));
     for (const auto [index, variable] : enumerate(variables)) {
       convertUsersOfConstantsToInstructions({variable});
-      variable->replaceAllUsesWith(item_.input(firstArgument + kernel_.arg_size() + index));
+      const unsigned input = firstArgument + kernel_.arg_size() + index;
+      describeObject(input, layout.getTypeAllocSize(variable->getValueType()),
+                     variable->getPointerAlignment(layout));
+      variable->replaceAllUsesWith(item_.input(input));
       variable->eraseFromParent();
     }
     resolveQueries();
@@ -168,13 +172,17 @@ private:
     }
   }
 
+  void describeObject(unsigned input, uint64_t bytes, Align alignment) {
+    item_.function->addDereferenceableParamAttr(input, bytes);
+    item_.function->addParamAttr(input,
+                                 Attribute::getWithAlignment(kernel_.getContext(), alignment));
+  }
+
   Value *resolveArgument(const llvm::Argument &argument, unsigned inputIndex) {
     llvm::Argument *parameter = item_.function->getArg(inputIndex);
     const Argument &described = manifest_.arguments[argument.getArgNo()];
     if (described.kind == ArgumentKind::Image) {
-      item_.function->addDereferenceableParamAttr(inputIndex, sizeof(ImageDescriptor));
-      parameter->addAttr(
-          Attribute::getWithAlignment(kernel_.getContext(), Align::Of<ImageDescriptor>()));
+      describeObject(inputIndex, sizeof(ImageDescriptor), Align::Of<ImageDescriptor>());
     } else if (const KnownArgument *known = findKnown(key_, argument.getArgNo())) {
       Type *type = argument.getType();
       const unsigned bits = kernel_.getDataLayout().getTypeSizeInBits(type);
@@ -191,7 +199,7 @@ private:
     Type *type = argument.getParamByValType();
     const Align alignment = argument.getParamAlign().valueOrOne();
     const uint64_t bytes = kernel_.getDataLayout().getTypeAllocSize(type);
-    item_.function->addDereferenceableParamAttr(shared->getArgNo(), bytes);
+    describeObject(shared->getArgNo(), bytes, alignment);
     if (isOnlyRead(argument))
       return shared;
     AllocaInst *copy = builder_.CreateAlloca(type);

@@ -58,9 +58,7 @@ public:
   uint64_t size() const { return size_; }
 
 private:
-  // A masked load of `tile[id - 1]` takes hundreds of cycles if its idle lanes lie in a page that
-  // is not there.
-  uint64_t size_ = 256;
+  uint64_t size_ = 0;
 };
 
 struct ItemFunction {

@@ -52,6 +52,7 @@ public:
       if (!function.isDeclaration() && &function != item.function)
         finishOutOfLine(function);
 
+    const bool fillsVectorsAlone = hasWideVectors(*item.function);
     const AliasScopes scopes(item, manifest_, key_.disjointBuffers);
     optimiseItem(item, scopes);
     VariantInfo info{.decisiveArguments = findDecisiveArguments(item)};
@@ -68,20 +69,16 @@ public:
       optimiseRegion(region, item.geometry, scopes);
     observe_("regions", module_);
 
-    const CodeOptions options{item,
-                              manifest_,
-                              key_,
-                              has("+avx512f") ? 32U : 16U,
-                              has("+avx512f") || has("+fast-gather"),
-                              has("+avx512f")};
     std::vector<RegionCode> code;
     for (const Region &region : graph.regions)
-      code.push_back(compileRegion(region, options));
+      code.push_back(compileRegion(region, {item, manifest_, key_, machine_}));
     observe_("vector", module_);
     info.rivalPlans = max_element(code, [](const RegionCode &left, const RegionCode &right) {
                         return left.choice.cycles < right.choice.cycles;
                       })->choice.rivals;
-    if (manifest_.usesSubGroups)
+    if (fillsVectorsAlone && isTuned())
+      preferRival(info.rivalPlans, kScalarPlan);
+    if (manifest_.usesSubGroups || item.geometry.lanes == 1)
       erase(info.rivalPlans, kScalarPlan);
     if (key_.explain)
       info.remarks = explain(graph, code);
@@ -91,16 +88,13 @@ public:
     runLlvmPasses(module_, "globaldce", &machine_);
     observe_("entry", module_);
     optimiseEntry(*entry);
-    if (!has("+avx512f"))
+    if (!machine_.getMCSubtargetInfo()->checkFeatures("+avx512f"))
       widenMasksAcrossBlocks(*entry);
     info.scratchBytes = item.scratch.size();
     return info;
   }
 
 private:
-  bool has(StringRef feature) const {
-    return machine_.getMCSubtargetInfo()->checkFeatures(feature);
-  }
   bool isTuned() const { return key_.effort == Effort::Tuned; }
 
   void run(Function &function, ArrayRef<StringRef> passes) {
@@ -136,7 +130,8 @@ private:
     const bool isScalar = item.geometry.lanes == 1;
     if (isScalar)
       dissolveSubGroups(function);
-    ignorePrivateVolatile(function);
+    else
+      ignorePrivateVolatile(function);
     run(function, {kPromote});
     foldImageFormats(item, manifest_, key_);
     run(function, {"sccp,simplifycfg,infer-generic-pointers"});

@@ -12,6 +12,7 @@
 #include "compiler/support/safe_division.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 
 using namespace llvm;
 
@@ -41,7 +42,7 @@ public:
     if (mayBeScalar && maySpin(shapes.flow().loops()))
       return keepScalar("a loop may wait for another work-item");
     if (mayBeScalar && key_.plan == kModelPlan &&
-        TileCost(shapes, options_.vectorRegisters).favoursScalar(region_.extents[0])) {
+        TileCost(shapes, vectorRegisters()).favoursScalar(region_.extents[0])) {
       code_.choice.rivals = {kFirstTilePlan};
       return keepScalar("its accesses would be gathers and scatters, with little else to do");
     }
@@ -58,6 +59,10 @@ public:
   }
 
 private:
+  bool has(StringRef feature) const {
+    return options_.machine.getMCSubtargetInfo()->checkFeatures(feature);
+  }
+  unsigned vectorRegisters() const { return has("+avx512f") ? 32 : 16; }
   simd::Remarks *remarks() { return key_.explain ? &code_.remarks : nullptr; }
 
   /// Whether each run of a work-item loop is known to be a multiple of `step` long.
@@ -74,8 +79,9 @@ private:
                      .isPartial = !isFast && (rowsAreShifted || !divides(0, geometry_.lanes)),
                      .mayDecline = isFast,
                      .smallObjects = key_.smallBuffers,
-                     .hasGather = options_.hasGather,
-                     .hasScatter = options_.hasScatter,
+                     .hasGather = has("+avx512f") || has("+fast-gather"),
+                     .hasScatter = has("+avx512f"),
+                     .hasPermute = has("+avx512bw"),
                      .calls = &calls_},
                     tile, function_, geometry_, rowsAreShifted);
   }
@@ -86,6 +92,11 @@ private:
   }
 
   RegionCode keepScalar(StringRef reason) {
+    // A work-item that runs alone can still put its own loops on vectors.
+    if (key_.effort == Effort::Tuned && key_.lanes > 1)
+      runLlvmPasses(function_,
+                    "loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg",
+                    &options_.machine);
     for (Instruction &instruction : instructions(function_))
       preventDivisionTrap(instruction);
     code_.careful = &function_;
@@ -97,6 +108,7 @@ private:
     const SmallVector<BasicBlock *> headers = findRowWalks(analyseCareful());
     if (headers.empty())
       return;
+    walksRows_ = true;
     unrollInPart(function_, headers, geometry_.lanes);
     runLlvmPasses(function_,
                   "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg",
@@ -111,8 +123,10 @@ private:
       shape.extents[1] = 1;
     if (geometry_.isTransposed)
       shape.extents[0] = kFusedTileRows;
-    code_.choice = chooseTile(shape, TileCost(analyseFast({2, 2}), options_.vectorRegisters),
-                              geometry_, key_.plan);
+    code_.choice =
+        chooseTile(shape, TileCost(analyseFast({2, 2}), vectorRegisters()), geometry_, key_.plan);
+    if (walksRows_)
+      preferRival(code_.choice.rivals, kScalarPlan);
     const Tile &tile = code_.choice.tile;
     code_.hasPartialTiles =
         code_.leadIn || !divides(0, code_.lanes * tile.columns) || !divides(1, tile.rows);
@@ -132,6 +146,7 @@ private:
   const Geometry &geometry_;
   const VariantKey &key_;
   LaneCalls calls_;
+  bool walksRows_ = false;
   RegionCode code_;
 };
 

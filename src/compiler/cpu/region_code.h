@@ -5,6 +5,8 @@
 #include "compiler/cpu/tiling.h"
 #include "compiler/simd/remarks.h"
 
+#include <llvm/Target/TargetMachine.h>
+
 namespace lanewise::cpu {
 
 /// Both vector functions follow the convention of simd::vectorise.
@@ -29,9 +31,7 @@ struct CodeOptions {
   const ItemFunction &item;
   const KernelManifest &manifest;
   const VariantKey &key;
-  unsigned vectorRegisters;
-  bool hasGather;
-  bool hasScatter;
+  llvm::TargetMachine &machine;
 };
 
 RegionCode compileRegion(const Region &region, const CodeOptions &options);

@@ -109,6 +109,13 @@ template <typename... Kinds> SmallVector<Instruction *> collect(Function &functi
 
 } // namespace
 
+bool hasWideVectors(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &access) {
+    return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isVectorTy() &&
+           getLoadStoreType(&access)->getPrimitiveSizeInBits() >= 256;
+  });
+}
+
 void splitVectors(Function &function) {
   for (Instruction *block : collect<MemIntrinsic>(function))
     expandBlockAccess(cast<MemIntrinsic>(*block));

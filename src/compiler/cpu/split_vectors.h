@@ -8,4 +8,7 @@ namespace lanewise::cpu {
 /// The vectoriser puts neighbouring loads and stores together again.
 void splitVectors(llvm::Function &function);
 
+/// Whether the function loads or stores vectors of 256 bits or more.
+bool hasWideVectors(const llvm::Function &function);
+
 } // namespace lanewise::cpu

@@ -83,4 +83,10 @@ TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry
   return choice;
 }
 
+void preferRival(std::vector<uint32_t> &rivals, uint32_t plan) {
+  erase(rivals, plan);
+  rivals.insert(rivals.begin(), plan);
+  rivals.resize(std::min(rivals.size(), kMostRivals));
+}
+
 } // namespace lanewise::cpu

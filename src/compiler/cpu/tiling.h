@@ -21,4 +21,7 @@ struct TileChoice {
 TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry &geometry,
                       uint32_t plan);
 
+/// Has `plan` tried first.
+void preferRival(std::vector<uint32_t> &rivals, uint32_t plan);
+
 } // namespace lanewise::cpu

@@ -39,6 +39,8 @@ struct Chunk {
   /// For elements of 4 and 8 bytes. LLVM emulates the rest with a branch for each lane.
   bool hasGather = true;
   bool hasScatter = true;
+  /// The target has vpermi2d.
+  bool hasPermute = false;
   const CallModel *calls = nullptr;
 
   unsigned parts() const { return columns * rows; }

@@ -14,10 +14,6 @@ constexpr unsigned kWordBytes = 4;
 constexpr unsigned kRegisterBytes = kLanes * kWordBytes;
 constexpr unsigned kWindowBytes = 2 * kRegisterBytes;
 
-bool hasWordPermutation(const Function &function) {
-  return function.getFnAttribute("target-features").getValueAsString().contains("+avx512bw");
-}
-
 /// Indices that lanes read from memory are seldom close, and testing them would be wasted.
 bool dependsOnVaryingLoad(const Emitter &emitter, const Value *pointer) {
   SmallSetVector<const Value *, 16> reached;
@@ -40,8 +36,7 @@ std::optional<NearbyGather> NearbyGather::plan(Emitter &emitter, const AccessGro
   auto *access = dyn_cast<LoadInst>(group.leader);
   if (!access || group.members.size() != 1 || emitter.chunk.lanes != kLanes ||
       !is_contained({8U, 16U, 32U}, access->getType()->getScalarSizeInBits()) ||
-      !hasWordPermutation(*access->getFunction()) ||
-      dependsOnVaryingLoad(emitter, access->getPointerOperand()))
+      !emitter.chunk.hasPermute || dependsOnVaryingLoad(emitter, access->getPointerOperand()))
     return std::nullopt;
   const auto address = indexedAddress(emitter, access->getPointerOperand(), part);
   if (!address)

@@ -5,6 +5,7 @@
 #include "compiler/simd/lane_by_lane.h"
 #include "compiler/simd/nearby_gather.h"
 #include "compiler/simd/record_gather.h"
+#include "compiler/simd/table_lookup.h"
 
 using namespace llvm;
 
@@ -38,6 +39,9 @@ public:
     }
     for (const GroupedAccess &member : group_.members)
       emitter_.remark(*member.access, Remark::Kind::Gather);
+    if (!stores() && group_.members.size() == 1)
+      if (Value *found = lookUpInRegisters(emitter_, cast<LoadInst>(leader_), part_))
+        return {found};
     if (const auto nearby = NearbyGather::plan(emitter_, group_, part_))
       return emitter_.choose(
           nearby->applies(mask_), [&] { return Values{nearby->load()}; }, scattered);

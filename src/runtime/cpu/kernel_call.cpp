@@ -13,6 +13,7 @@ namespace {
 
 constexpr uint64_t kGuardBytes = 1 << 20;
 constexpr uint64_t kScratchStep = 256 << 10;
+constexpr uint64_t kMarginBytes = 4096;
 
 /// Address space that takes memory only where it is touched.
 class Mapping {
@@ -73,8 +74,9 @@ Workspace *threadWorkspace() {
 
 const Workspace *workspaceFor(uint64_t scratchBytes) {
   Workspace *workspace = threadWorkspace();
-  const bool isReserved = workspace && workspace->stack.reserve(kKernelStackBytes) &&
-                          workspace->scratch.reserve(roundUp(scratchBytes + 1, kScratchStep));
+  const bool isReserved =
+      workspace && workspace->stack.reserve(kKernelStackBytes) &&
+      workspace->scratch.reserve(roundUp(scratchBytes + 2 * kMarginBytes, kScratchStep));
   return isReserved ? workspace : nullptr;
 }
 
@@ -128,10 +130,13 @@ bool KernelCall::run(uint64_t firstGroup, uint64_t endGroup) const {
   const Workspace *workspace = workspaceFor(scratchBytes);
   if (!workspace)
     return false;
+  // A masked load of `tile[id - n]` takes hundreds of cycles if its idle lanes lie in a page that
+  // has never been touched.
+  char *scratch = workspace->scratch.begin() + kMarginBytes;
+  scratch[-1] = scratch[scratchBytes + kMarginBytes - 1] = 0;
   const uint32_t hostRegister = _mm_getcsr();
   _mm_setcsr(controlRegister);
-  callOnStack(arguments, context, workspace->scratch.begin(), firstGroup, endGroup, entry,
-              workspace->stack.end());
+  callOnStack(arguments, context, scratch, firstGroup, endGroup, entry, workspace->stack.end());
   _mm_setcsr(hostRegister);
   return true;
 }
