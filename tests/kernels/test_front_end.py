@@ -92,6 +92,18 @@ def test_refusal_names_its_cause(device, source, reason):
     assert value_of(device, "7") == 7
 
 
+@pytest.mark.parametrize("half", ["v.hi", "v.odd", "as_short2(v).y", "(char2)(as_int(v) >> 8)"])
+def test_open_fourth_element_does_not_spoil_the_others(device, half):
+    triples, pairs = np.arange(128, dtype=np.int8), np.zeros(64, np.int8)
+    source = f"""kernel void k(global char3 *in, global char2 *out) {{
+        char3 v = in[get_global_id(0)];
+        out[get_global_id(0)] = as_char2({half});
+    }}"""
+    device.launch(source, 32, 32, triples, pairs)
+    first = 2 if half in ("v.hi", "as_short2(v).y") else 1
+    np.testing.assert_array_equal(pairs[::2], triples[first::4])
+
+
 def test_source_over_the_limit(device):
     assert "limit of 64 MiB" in log_of_failure(device, " " * (64 << 20 | 1))
 

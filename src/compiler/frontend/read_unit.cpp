@@ -10,6 +10,8 @@
 #include "compiler/support/failure.h"
 #include "compiler/support/limits.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -50,6 +52,25 @@ void markConstants(Module &module) {
       variable.setConstant(true);
 }
 
+/// `.hi`, `.odd` and `as_type` of a three-element vector read a fourth, whose value OpenCL leaves
+/// open. Clang makes it poison, which would spoil the others once they share an integer with it.
+void defineFourthElements(Module &module) {
+  for (Function &function : module) {
+    for (Instruction &instruction : instructions(function)) {
+      auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction);
+      if (!shuffle || !isa<PoisonValue>(shuffle->getOperand(1)))
+        continue;
+      auto *source = dyn_cast<FixedVectorType>(shuffle->getOperand(0)->getType());
+      if (!source || source->getNumElements() != 3)
+        continue;
+      SmallVector<int, 16> mask(shuffle->getShuffleMask());
+      std::ranges::replace(mask, PoisonMaskElem, 3);
+      shuffle->setShuffleMask(mask);
+      shuffle->setOperand(1, Constant::getNullValue(source));
+    }
+  }
+}
+
 } // namespace
 
 std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &options,
@@ -68,6 +89,7 @@ std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &opt
   Module &module = **read;
   keepInlineDefinitions(module);
   markConstants(module);
+  defineFourthElements(module);
   normaliseKernels(module);
   if (!options.floatMode.roundsToNearest())
     protectDirectedRounding(module);
