@@ -116,7 +116,7 @@ private:
   void runTile(const Triple &corner) {
     const Tile &tile = code_.choice.tile;
     if (!code_.fast || !code_.careful) {
-      code_.fast ? call(code_.fast, corner, tile) : call(code_.careful, corner, {});
+      call(code_.fast ? code_.fast : code_.careful, corner, tile);
       return;
     }
     BasicBlock *careful = frame_.newBlock("careful");

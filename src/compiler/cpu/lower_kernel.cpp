@@ -73,13 +73,8 @@ public:
     for (const Region &region : graph.regions)
       code.push_back(compileRegion(region, {item, manifest_, key_, machine_}));
     observe_("vector", module_);
-    info.rivalPlans = max_element(code, [](const RegionCode &left, const RegionCode &right) {
-                        return left.choice.cycles < right.choice.cycles;
-                      })->choice.rivals;
-    if (fillsVectorsAlone && isTuned())
-      preferRival(info.rivalPlans, kScalarPlan);
-    if (manifest_.usesSubGroups || item.geometry.lanes == 1)
-      erase(info.rivalPlans, kScalarPlan);
+    if (isTuned() && item.geometry.lanes > 1)
+      info.rivalPlans = findRivalPlans(code, fillsVectorsAlone);
     if (key_.explain)
       info.remarks = explain(graph, code);
 
@@ -101,6 +96,17 @@ private:
     runLlvmPasses(function, join(passes, ","), &machine_);
   }
 
+  /// A plan applies to all regions, so the one that takes longest proposes them.
+  std::vector<uint32_t> findRivalPlans(ArrayRef<RegionCode> code, bool fillsVectorsAlone) const {
+    const auto cycles = [](const RegionCode &region) { return region.choice.cycles; };
+    std::vector<uint32_t> rivals = std::ranges::max_element(code, {}, cycles)->choice.rivals;
+    if (fillsVectorsAlone)
+      preferRival(rivals, kScalarPlan);
+    if (manifest_.usesSubGroups)
+      erase(rivals, kScalarPlan);
+    return rivals;
+  }
+
   void prepareFunctions() {
     for (Function &function : module_) {
       if (function.isDeclaration())
@@ -111,7 +117,6 @@ private:
       }
       // Kernels are linked against no library whose functions a loop could be mistaken for.
       function.addFnAttr("no-builtins");
-
       replaceZeroDivisors(function);
     }
     runLlvmPasses(module_, ("function(" + kPromote + ")").str(), &machine_);

@@ -86,6 +86,15 @@ Function *makeLeadIn(StoreInst &store, unsigned lanes) {
   return leadIn;
 }
 
+bool fillsWholeVectors(const Instruction &access, const simd::ShapeAnalysis &shapes) {
+  const uint64_t bytes = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+  const unsigned lanes = shapes.chunk().lanes;
+  return isa<StoreInst>(access) && bytes * lanes >= kLeastBypassBytes &&
+         static_cast<uint64_t>(
+             shapes.shapeOf(getLoadStorePointerOperand(&access)).offset(lanes - 1)) ==
+             bytes * (lanes - 1);
+}
+
 bool startsRowsOnLines(const simd::AddressSum &address, const Function &region) {
   return address.constant % kLineBytes == 0 && all_of(address.terms, [&](const auto &term) {
            return term.first.first == region.getArg(kPositionX) || term.second % kLineBytes == 0;
@@ -166,7 +175,7 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
         !manifest.arguments[input->index].isRead) {
       setHint(access, kBypass);
       if (!leadIn && !loop && item.geometry.traversal == Traversal::Fused &&
-          !item.geometry.isTransposed && isa<StoreInst>(access) &&
+          !item.geometry.isTransposed && fillsWholeVectors(access, shapes) &&
           !startsRowsOnLines(address, region))
         leadIn = makeLeadIn(cast<StoreInst>(access), item.geometry.lanes);
       continue;
