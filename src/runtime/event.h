@@ -1,6 +1,7 @@
 // Events, and the commands that are events with work to do. The scheduler moves them along.
 #pragma once
 
+#include "runtime/callbacks.h"
 #include "runtime/queue.h"
 #include "runtime/support/clock.h"
 
@@ -8,8 +9,6 @@ namespace lanewise {
 
 class Event : public Object<_cl_event, ObjectKind::Event, CL_INVALID_EVENT> {
 public:
-  using Callback = std::function<void(cl_int status)>;
-
   Context &context() const { return *context_; }
   cl_command_type type() const { return type_; }
   cl_int status() const { return status_.load(std::memory_order_acquire); }
@@ -28,18 +27,13 @@ protected:
 private:
   friend class Scheduler;
 
-  struct PendingCallback {
-    cl_int trigger;
-    Callback call;
-  };
-
   /// Kept alive by a user event itself, or by a command's queue.
   Context *context_;
   cl_command_type type_;
   // Changed under Lock::Schedule.
   std::atomic<cl_int> status_ = CL_SUBMITTED;
   bool hasSleepers_ = false;
-  std::vector<PendingCallback> callbacks_;
+  Callbacks callbacks_;
   std::vector<Command *> dependents_;
 };
 

@@ -28,6 +28,9 @@ public:
   /// True once after that, so that a blocking call does not pass off stale data as results.
   bool takeUnseenFailure() { return hasUnseenFailure_ && hasUnseenFailure_.exchange(false); }
 
+  /// Batches of its commands' callbacks that are due and have not returned.
+  std::atomic<int32_t> dueCallbacks = 0;
+
 private:
   friend class Scheduler;
 
@@ -41,8 +44,6 @@ private:
   Command *newest_ = nullptr;
   Command *barrier_ = nullptr;
   uint64_t submissions_ = 0;
-  /// Batches of its commands' callbacks that are due and have not returned.
-  std::atomic<int32_t> dueCallbacks_ = 0;
 };
 
 } // namespace lanewise

@@ -2,9 +2,6 @@
 
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
-#include "runtime/support/threads.h"
-
-#include <algorithm>
 
 namespace lanewise {
 
@@ -18,11 +15,9 @@ public:
   void await(Event &event);
   void finish(Queue &queue);
   bool endUserEvent(Event &event, cl_int status, bool callsBack);
-  static void addCallback(Event &event, cl_int trigger, Event::Callback callback);
+  static void addCallback(Event &event, cl_int trigger, Callbacks::Function callback);
 
 private:
-  using Callbacks = std::vector<Event::PendingCallback>;
-
   /// Commands in order of arrival, with their number where the workers can see it.
   struct List {
     std::atomic<uint32_t> &length;
@@ -35,16 +30,13 @@ private:
   };
 
   static void link(Command &command, const Submission &submission);
-  Callbacks takeCallbacks(Event &event, cl_int status);
-  static void call(const Callbacks &callbacks, cl_int status);
-  void awaitCallbacks(const Queue &queue) const;
   static bool serves(const Command &command, Event &awaited);
   void unlink(Command &command);
   void unblock(Command &command);
   void end(Event &event, cl_int status);
-  void postCallbacks(Command &command, Callbacks callbacks, cl_int status);
   cl_int perform(Command &command, Guard &guard);
   void execute(Command &command, Guard &guard);
+  void workTowards(Event &event);
   void drain();
   void abandonRunning();
 
@@ -52,17 +44,9 @@ private:
   List running_{backlog().running};
   /// Counts the commands that have become ready, for host threads that poll without the lock.
   std::atomic<uint32_t> arrivals_ = 0;
-  std::atomic<Nanoseconds> callbackGraceEnd_ = 0;
-  TaskThread &callbackThread_ = *new TaskThread("lanewise-events");
 };
 
 namespace {
-
-/// Many hosts assume that callbacks have run when a wait returns. That cannot be promised, since
-/// one may need a lock that the waiting thread holds, but a short wait makes it so in practice.
-constexpr Nanoseconds kCallbackGrace = 5 * kMillisecond;
-
-thread_local bool isInCallback = false;
 
 Scheduler &scheduler() {
   static Scheduler &instance = *new Scheduler;
@@ -175,68 +159,22 @@ void Scheduler::end(Event &event, cl_int status) {
     wakeSleepers(event.status_);
 }
 
-Scheduler::Callbacks Scheduler::takeCallbacks(Event &event, cl_int status) {
-  Callbacks &pending = event.callbacks_;
-  if (pending.empty())
-    return {};
-  const auto isDue = [status](const auto &callback) { return callback.trigger >= status; };
-  Callbacks due;
-  if (std::ranges::all_of(pending, isDue))
-    due.swap(pending);
-  else if (guarded([&] { std::ranges::copy_if(pending, std::back_inserter(due), isDue); }) !=
-           CL_SUCCESS)
-    return {};
-  std::erase_if(pending, isDue);
-  if (const Command *command = event.asCommand(); command && !due.empty()) {
-    callbackGraceEnd_ = now() + kCallbackGrace;
-    ++command->queue().dueCallbacks_;
-  }
-  return due;
-}
-
-/// The lock must not be held.
-void Scheduler::postCallbacks(Command &command, Callbacks callbacks, cl_int status) {
-  if (callbacks.empty())
-    return;
-  const auto task = [alive = Ref(command), callbacks = std::move(callbacks), status] {
-    const bool wasInCallback = std::exchange(isInCallback, true);
-    call(callbacks, status);
-    isInCallback = wasInCallback;
-    countDown(alive->queue().dueCallbacks_);
-  };
-  if (guarded([&] { callbackThread_.post(task); }) != CL_SUCCESS)
-    task();
-}
-
-void Scheduler::call(const Callbacks &callbacks, cl_int status) {
-  for (const Event::PendingCallback &callback : callbacks)
-    callback.call(status < 0 ? status : callback.trigger);
-}
-
-void Scheduler::awaitCallbacks(const Queue &queue) const {
-  if (queue.dueCallbacks_ == 0 || isInCallback)
-    return;
-  const Nanoseconds end = callbackGraceEnd_;
-  awaitZero(queue.dueCallbacks_, end - std::min(end, now()));
-}
-
 /// Does the command's work, without the lock, and returns its final status.
 cl_int Scheduler::perform(Command &command, Guard &guard) {
   if (command.isAbandoned_)
     return CL_OUT_OF_RESOURCES;
   const bool mayRun = !command.hasFailedBlocker_;
-  Callbacks callbacks;
-  if (mayRun) {
+  if (mayRun)
     command.status_.store(CL_RUNNING, std::memory_order_relaxed);
-    callbacks = takeCallbacks(command, CL_RUNNING);
-  }
+  DueCallbacks callbacks(command, command.callbacks_, command.status());
   const bool othersAreReady = ready_.first != nullptr;
   running_.append(command);
   guard.unlock();
 
   if (othersAreReady)
     announceBacklog();
-  postCallbacks(command, std::move(callbacks), CL_RUNNING);
+  callbacks.post();
+  const RunningCommand running(command);
   Command::Times &times = command.times_;
   times.started = times.queued != 0 ? now() : 0;
   const cl_int status = mayRun ? guarded([&command] { command.run(); })
@@ -252,18 +190,18 @@ cl_int Scheduler::perform(Command &command, Guard &guard) {
 
 void Scheduler::execute(Command &command, Guard &guard) {
   const cl_int status = perform(command, guard);
-  Callbacks callbacks = takeCallbacks(command, status);
-  if (status < 0 && !command.hasFailedBlocker_ && callbacks.empty())
+  DueCallbacks callbacks(command, command.callbacks_, status);
+  if (status < 0 && !command.hasFailedBlocker_ && callbacks.isEmpty())
     command.hasUnseenFailure_ = true;
   unlink(command);
   end(command, status);
   // Later commands may end before this thread gets to destroy this one.
   if (status < 0 && command.referenceCount() == 1)
     command.passOnUnseenFailure();
-  if (callbacks.empty() && command.releaseUnlessLast())
+  if (callbacks.isEmpty() && command.releaseUnlessLast())
     return;
   guard.unlock();
-  postCallbacks(command, std::move(callbacks), status);
+  callbacks.post();
   command.release();
   guard.lock();
 }
@@ -304,21 +242,29 @@ bool Scheduler::serves(const Command &command, Event &awaited) {
                                 target->awaitsAllOlder_ && command.sequence_ < target->sequence_);
 }
 
-void Scheduler::await(Event &event) {
-  while (!event.hasEnded()) {
-    for (const HostSeat seat; true;) {
-      Guard guard = hold(Lock::Schedule);
-      while (Command *command = ready_.take([&](const Command &c) { return serves(c, event); }))
-        execute(*command, guard);
-      const uint32_t seen = arrivals_;
-      guard.unlock();
-      if (event.hasEnded() ||
-          !seat.helpUntil([&] { return event.hasEnded() || arrivals_ != seen; }))
-        break;
-    }
+/// Returns when the event has ended, or this thread can do nothing for it. The lock must not be
+/// held.
+void Scheduler::workTowards(Event &event) {
+  const auto isWanted = [&event](const Command &command) { return serves(command, event); };
+  const HostSeat seat;
+  uint32_t seen = 0;
+  do {
+    Guard guard = hold(Lock::Schedule);
+    while (Command *command = ready_.take(isWanted))
+      execute(*command, guard);
+    seen = arrivals_;
+    guard.unlock();
     if (ready_.length != 0)
       announceBacklog();
+  } while (seat.helpUntil([&] { return event.hasEnded() || arrivals_ != seen; }, isWanted) &&
+           !event.hasEnded());
+}
 
+void Scheduler::await(Event &event) {
+  while (!event.hasEnded()) {
+    workTowards(event);
+    if (event.hasEnded())
+      break;
     Guard guard = hold(Lock::Schedule);
     event.hasSleepers_ = true;
     const cl_int status = event.status();
@@ -327,7 +273,7 @@ void Scheduler::await(Event &event) {
       sleepWhile(event.status_, status);
   }
   if (const Command *command = event.asCommand())
-    awaitCallbacks(command->queue());
+    awaitCallbacksBriefly(command->queue());
 }
 
 void Scheduler::finish(Queue &queue) {
@@ -335,7 +281,7 @@ void Scheduler::finish(Queue &queue) {
   Ref<Command> last = queue.newest_;
   guard.unlock();
   if (!last)
-    return awaitCallbacks(queue);
+    return awaitCallbacksBriefly(queue);
   if (!last->awaitsAllOlder_) {
     last = make<Command>(queue, CL_COMMAND_MARKER);
     submit(*last, {.ordering = Ordering::AfterAllOlder});
@@ -347,21 +293,21 @@ bool Scheduler::endUserEvent(Event &event, cl_int status, bool callsBack) {
   Guard guard = hold(Lock::Schedule);
   if (event.hasEnded())
     return false;
-  const Callbacks callbacks = takeCallbacks(event, status);
+  const Callbacks callbacks = event.callbacks_.takeDue(status);
   end(event, status);
   guard.unlock();
   if (ready_.length != 0)
     announceBacklog();
   if (callsBack)
-    call(callbacks, status);
+    callbacks.call(status);
   return true;
 }
 
-void Scheduler::addCallback(Event &event, cl_int trigger, Event::Callback callback) {
+void Scheduler::addCallback(Event &event, cl_int trigger, Callbacks::Function callback) {
   Guard guard = hold(Lock::Schedule);
   const cl_int status = event.status();
   if (status > trigger) {
-    event.callbacks_.push_back({trigger, std::move(callback)});
+    event.callbacks_.add(trigger, std::move(callback));
     return;
   }
   guard.unlock();
@@ -384,7 +330,7 @@ bool endUserEvent(Event &event, cl_int status) {
   return scheduler().endUserEvent(event, status, true);
 }
 
-void addCallback(Event &event, cl_int trigger, Event::Callback callback) {
+void addCallback(Event &event, cl_int trigger, Callbacks::Function callback) {
   Scheduler::addCallback(event, trigger, std::move(callback));
 }
 

@@ -33,6 +33,6 @@ void finish(Queue &queue);
 /// Returns false if the event had ended already.
 bool endUserEvent(Event &event, cl_int status);
 /// Calls at once if the event has reached `trigger`.
-void addCallback(Event &event, cl_int trigger, Event::Callback callback);
+void addCallback(Event &event, cl_int trigger, Callbacks::Function callback);
 
 } // namespace lanewise

@@ -120,3 +120,28 @@ TEST_F(Events, AWaitListMayRepeatAnEvent) {
   EXPECT_CL(clSetUserEventStatus(second, CL_COMPLETE));
   EXPECT_EQ(download(buffer), Ints{1});
 }
+
+TEST_F(Events, AWaitingHostTakesOnNoOtherWork) {
+  std::atomic<cl_int> flag = 0;
+  cl_kernel endless = makeKernel(R"(
+    kernel void k(global atomic_int *flag) {
+      while (!atomic_load_explicit(flag, memory_order_acquire, memory_scope_all_devices)) {}
+      barrier(0);
+    })");
+  EXPECT_CL(clSetKernelArgSVMPointer(endless, 0, &flag));
+  cl_command_queue other = makeQueue();
+  for (int round = 0; round < 5; ++round) {
+    flag = 0;
+    cl_event start = make(clCreateUserEvent, context);
+    cl_event awaited = make(clCreateUserEvent, context);
+    cl_event running = launch(endless, 1024, {start}, other);
+    const std::jthread setter([&] {
+      EXPECT_TRUE(eventually([&] { return statusOf(running) == CL_RUNNING; }));
+      EXPECT_CL(clSetUserEventStatus(awaited, CL_COMPLETE));
+    });
+    EXPECT_CL(clSetUserEventStatus(start, CL_COMPLETE));
+    EXPECT_CL(clWaitForEvents(1, &awaited));
+    flag = 1;
+    EXPECT_CL(clFinish(other));
+  }
+}

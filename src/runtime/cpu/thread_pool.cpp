@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace lanewise {
@@ -16,8 +17,14 @@ namespace {
 constexpr Nanoseconds kSpinTime = 250 * kMicrosecond;
 /// Hosts often wait straight after they enqueue. Workers leave a new command to them for this long.
 constexpr Nanoseconds kHostGrace = 4 * kMicrosecond;
+/// If no worker has taken a ready command after this long, a waiting host gives up its seat.
+constexpr Nanoseconds kWorkerGrace = 4 * kHostGrace;
 /// A block is this fraction of what is left of its share, so that blocks shrink towards the end.
 constexpr uint64_t kBlockFraction = 6;
+
+/// Host threads count as seat 0.
+thread_local uint32_t currentSeat = 0;
+thread_local const Command *currentCommand = nullptr;
 
 struct alignas(64) Share {
   std::atomic<uint64_t> next;
@@ -35,6 +42,8 @@ public:
       drain(shares_[(home + step) % shares_.size()]);
   }
 
+  const Command *command() const { return command_; }
+
   void expectHelper() { helpers_ += kHelper; }
 
   /// The loop may be gone as soon as the count has dropped.
@@ -42,6 +51,11 @@ public:
     const std::atomic<int32_t> &word = helpers_;
     if (helpers_.fetch_sub(kHelper) == (kHelper | kOwnerSleeps))
       wakeSleepers(word);
+  }
+
+  void help(uint32_t seat) {
+    work(seat);
+    dropHelper();
   }
 
   void awaitHelpers() {
@@ -71,6 +85,7 @@ private:
   std::span<Share> shares_;
   uint64_t grain_;
   BlockFunction body_;
+  const Command *command_ = currentCommand;
   std::atomic<int32_t> helpers_ = 0;
 };
 
@@ -82,8 +97,6 @@ struct alignas(64) Seat {
   std::atomic<int32_t> worker = Unstarted;
 };
 
-/// Host threads count as seat 0.
-thread_local uint32_t currentSeat = 0;
 constinit Backlog theBacklog;
 
 class Pool {
@@ -99,8 +112,8 @@ public:
     });
   }
 
+  /// The loop already counts the helper.
   void offer(uint32_t seat, Loop &loop) {
-    loop.expectHelper();
     Loop *none = nullptr;
     if (seats_[seat].offer.compare_exchange_strong(none, &loop))
       wake(seat);
@@ -117,13 +130,8 @@ public:
 
   bool hasOffer(uint32_t seat) const { return seats_[seat].offer != nullptr; }
 
-  bool acceptOffer(uint32_t seat) {
-    Loop *loop = hasOffer(seat) ? seats_[seat].offer.exchange(nullptr) : nullptr;
-    if (!loop)
-      return false;
-    loop->work(seat);
-    loop->dropHelper();
-    return true;
+  Loop *takeOffer(uint32_t seat) {
+    return hasOffer(seat) ? seats_[seat].offer.exchange(nullptr) : nullptr;
   }
 
   void announce() {
@@ -177,7 +185,9 @@ private:
 
   void workUntilIdle(uint32_t seat) {
     do {
-      if (!acceptOffer(seat) && theBacklog.ready != 0)
+      if (Loop *loop = takeOffer(seat))
+        loop->help(seat);
+      else if (theBacklog.ready != 0)
         theBacklog.drain();
     } while (awaitWork(seat));
   }
@@ -232,8 +242,10 @@ void parallelFor(SeatRange seats, uint64_t count, uint64_t grain, BlockFunction 
   const uint32_t end = seats.first + seats.count;
   const uint32_t own = currentSeat >= seats.first && currentSeat < end ? currentSeat : seats.first;
   for (uint32_t seat = seats.first; seat < end; ++seat)
-    if (seat != own)
+    if (seat != own) {
+      loop.expectHelper();
       pool().offer(seat, loop);
+    }
   loop.work(own);
   for (uint32_t seat = seats.first; seat < end; ++seat)
     pool().withdraw(seat, loop);
@@ -244,6 +256,11 @@ Backlog &backlog() { return theBacklog; }
 
 void announceBacklog() { pool().announce(); }
 
+RunningCommand::RunningCommand(const Command &command)
+    : outer_(std::exchange(currentCommand, &command)) {}
+
+RunningCommand::~RunningCommand() { currentCommand = outer_; }
+
 HostSeat::HostSeat() : isSeated_(pool().takeFirstSeat()) {}
 
 HostSeat::~HostSeat() {
@@ -251,14 +268,22 @@ HostSeat::~HostSeat() {
     pool().leaveFirstSeat();
 }
 
-bool HostSeat::helpUntil(FunctionRef<bool()> condition) const {
+bool HostSeat::helpUntil(FunctionRef<bool()> condition, CommandFilter isWanted) const {
   if (!isSeated_)
     return condition();
   Pool &threads = pool();
-  while (spinUntil(kSpinTime, [&] { return condition() || threads.hasOffer(0); })) {
+  const auto hasNews = [&] { return condition() || threads.hasOffer(0); };
+  while (spinUntil(theBacklog.ready != 0 ? kWorkerGrace : kSpinTime, hasNews)) {
     if (condition())
       return true;
-    threads.acceptOffer(0);
+    Loop *loop = threads.takeOffer(0);
+    if (!loop)
+      continue;
+    if (!loop->command() || !isWanted(*loop->command())) {
+      threads.offer(0, *loop);
+      return false;
+    }
+    loop->help(0);
   }
   return false;
 }

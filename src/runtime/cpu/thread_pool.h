@@ -12,6 +12,8 @@
 
 namespace lanewise {
 
+class Command;
+
 /// The seats that a device may use.
 struct SeatRange {
   uint32_t first = 0;
@@ -36,6 +38,20 @@ Backlog &backlog();
 /// Sees to it that a worker looks at the backlog soon.
 void announceBacklog();
 
+/// While this lives, the calling thread's loops are known to belong to `command`.
+class RunningCommand {
+public:
+  explicit RunningCommand(const Command &command);
+  RunningCommand(const RunningCommand &) = delete;
+  RunningCommand &operator=(const RunningCommand &) = delete;
+  ~RunningCommand();
+
+private:
+  const Command *outer_;
+};
+
+using CommandFilter = FunctionRef<bool(const Command &)>;
+
 /// Puts a host thread in seat 0 for as long as this lives, if that seat is free.
 class HostSeat {
 public:
@@ -44,9 +60,10 @@ public:
   HostSeat &operator=(const HostSeat &) = delete;
   ~HostSeat();
 
-  /// Helps with other threads' loops until `condition` holds. Returns false if the thread should
-  /// sleep instead: it has no seat, or has been idle for too long.
-  bool helpUntil(FunctionRef<bool()> condition) const;
+  /// Helps with the loops of wanted commands until `condition` holds. Returns false if the thread
+  /// should sleep instead: it has no seat, has been idle too long, or keeps a worker from other
+  /// work.
+  bool helpUntil(FunctionRef<bool()> condition, CommandFilter isWanted) const;
 
 private:
   bool isSeated_;
