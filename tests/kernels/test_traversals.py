@@ -13,7 +13,9 @@ def test_narrow_groups_run_as_strips(device, local):
     out = np.zeros((12, 96), np.int32)
     device.launch(source, (96, 12), local, out, offset=(5, 0))
     y, x = np.indices(out.shape)
-    np.testing.assert_array_equal(out, x % local[0] + 100 * (x // local[0]) + 10000 * (y % local[1]))
+    np.testing.assert_array_equal(
+        out, x % local[0] + 100 * (x // local[0]) + 10000 * (y % local[1])
+    )
 
 
 @pytest.mark.parametrize("effort", ["quick", "tuned"])

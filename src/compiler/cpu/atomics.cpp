@@ -13,22 +13,28 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-bool isPolling(const Instruction &access, const Loop &loop) {
-  if (isa<FenceInst>(access) ||
-      !(access.isAtomic() || (isa<LoadInst>(access) && access.isVolatile())))
+bool readsSharedMemory(const Instruction &access) {
+  return !isa<FenceInst, StoreInst>(access) &&
+         (access.isAtomic() || (isa<LoadInst>(access) && access.isVolatile()));
+}
+
+/// Whether the access advances a counter that nothing in the loop takes back, as a semaphore would.
+bool drawsTicket(const Instruction &access, const Loop &loop) {
+  const auto *update = dyn_cast<AtomicRMWInst>(&access);
+  if (!update || !is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()))
     return false;
-  // Drawing tickets from a counter makes progress on its own.
-  if (const auto *update = dyn_cast<AtomicRMWInst>(&access)) {
-    const auto *amount = dyn_cast<Constant>(update->getValOperand());
-    if (is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()) &&
-        !(amount && amount->isNullValue()))
-      return false;
-  }
-  // So does a retry with the value last seen, and a probe that moves on to another address.
-  if (const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&access))
-    if (!loop.isLoopInvariant(exchange->getCompareOperand()))
-      return false;
-  return loop.isLoopInvariant(MemoryLocation::get(&access).Ptr);
+  const auto *amount = dyn_cast<Constant>(update->getValOperand());
+  return !(amount && amount->isNullValue()) &&
+         none_of(update->getPointerOperand()->users(), [&](const User *other) {
+           return other != update && isa<AtomicRMWInst>(other) &&
+                  loop.contains(cast<Instruction>(other));
+         });
+}
+
+/// A probe that moves on to other addresses makes progress on its own.
+bool isPolling(const Instruction &access, const Loop &loop) {
+  return readsSharedMemory(access) && !drawsTicket(access, loop) &&
+         loop.isLoopInvariant(MemoryLocation::get(&access).Ptr);
 }
 
 bool decidesExit(const Instruction &access, const Loop &loop) {
@@ -45,25 +51,46 @@ bool decidesExit(const Instruction &access, const Loop &loop) {
   return false;
 }
 
+const Value *withoutBitCast(const Value *value) {
+  return isa<BitCastInst>(value) ? cast<BitCastInst>(value)->getOperand(0) : value;
+}
+
+const AtomicCmpXchgInst *exchangeBehind(const Value *value) {
+  const auto *member = dyn_cast<ExtractValueInst>(withoutBitCast(value));
+  return member ? dyn_cast<AtomicCmpXchgInst>(member->getAggregateOperand()) : nullptr;
+}
+
+/// Whether the loop goes round only when an exchange that expected the value last seen has failed.
+/// Some lane then succeeds in each iteration.
 bool isRetryLoop(const Loop &loop) {
-  return any_of(loop.blocks(), [&](const BasicBlock *block) {
-    return any_of(*block, [&](const Instruction &instruction) {
-      return isa<AtomicCmpXchgInst>(instruction) && !isPolling(instruction, loop);
-    });
-  });
+  const auto *branch = dyn_cast<BranchInst>(loop.getLoopLatch()->getTerminator());
+  if (!loop.isInnermost() || !branch || branch->isUnconditional())
+    return false;
+  const AtomicCmpXchgInst *exchange = exchangeBehind(branch->getCondition());
+  if (const auto *test = dyn_cast<CmpInst>(branch->getCondition()))
+    for (const unsigned side : {0, 1})
+      if (const AtomicCmpXchgInst *candidate = exchangeBehind(test->getOperand(side));
+          candidate && withoutBitCast(test->getOperand(1 - side)) ==
+                           withoutBitCast(candidate->getCompareOperand()))
+        exchange = candidate;
+  if (!exchange)
+    return false;
+  const Value *expected = withoutBitCast(exchange->getCompareOperand());
+  if (const auto *phi = dyn_cast<PHINode>(expected); phi && phi->getParent() == loop.getHeader())
+    expected = withoutBitCast(phi->getIncomingValueForBlock(loop.getLoopLatch()));
+  return exchangeBehind(expected) == exchange ||
+         (isa<LoadInst>(expected) && !loop.isLoopInvariant(expected));
 }
 
 } // namespace
 
 bool maySpin(const LoopInfo &loops) {
-  for (const Loop *loop : loops.getLoopsInPreorder()) {
-    const bool retries = loop->isInnermost() && isRetryLoop(*loop);
+  for (const Loop *loop : loops.getLoopsInPreorder())
     for (const BasicBlock *block : loop->blocks())
-      for (const Instruction &access : *block)
-        if (!(retries && isa<LoadInst>(access)) && isPolling(access, *loop) &&
-            decidesExit(access, *loop))
-          return true;
-  }
+      if (!isRetryLoop(*loops.getLoopFor(block)) && any_of(*block, [&](const Instruction &access) {
+            return isPolling(access, *loop) && decidesExit(access, *loop);
+          }))
+        return true;
   return false;
 }
 
