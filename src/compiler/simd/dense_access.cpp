@@ -96,9 +96,12 @@ SmallVector<Value *> DenseAccess::load(Value *address, Value *mask) const {
   for (const int64_t window : windows_) {
     Value *start = windowAddress(window, address);
     Value *wanted = windowMask(window, mask);
+    // Without the freeze, LLVM 22 folds a later select on the same mask into the load, and moves
+    // the load there even past a store (llvm-project issue 215453).
     windows.push_back(emitter_->isFull(wanted)
                           ? annotate(builder.CreateAlignedLoad(type, start, Align(1)))
-                          : annotate(builder.CreateMaskedLoad(type, start, Align(1), wanted)));
+                          : builder.CreateFreeze(
+                                annotate(builder.CreateMaskedLoad(type, start, Align(1), wanted))));
   }
 
   SmallVector<Selection> selections(group_->members.size());
