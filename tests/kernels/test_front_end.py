@@ -59,6 +59,7 @@ def test_invalid_options(device, options, reason):
         ("int pun(void) { float f = 0; *(int *)&f = 7; return as_int(f); }", "pun()"),
         ("int never(void); int unused(void) { return never() + unused(); }", "7"),
         ("// joined\n\ufeffint seven(void) { return 7; }", "seven()"),
+        ("constant int lanewise_entry[2] = {7};", "lanewise_entry[get_global_id(0)]"),
         ("int grid_barrier(int x) { return x; }", "grid_barrier(7)"),
         (
             """int memset(int x) { return x; }
@@ -81,6 +82,7 @@ def test_lenient_with_what_real_programs_do(device, prelude, expression):
         ('kernel void k() { __asm__("nop"); }', "inline assembly"),
         ("__attribute__((reqd_work_group_size(64, 64, 2))) kernel void k() {}", "8192 work-items"),
         ("kernel void k(int i) { volatile int a[1 << 20]; a[i] = 1; }", "4194304 bytes of private"),
+        ("constant char c[1 << 30] = {1}; kernel void k(global int *p) { *p = c[*p]; }", "512 MiB"),
         ("constant int n = " + "(" * 2000 + "1" + ")" * 2000 + ";", "nesting level exceeded"),
         ("constant int n = " + "!" * 3_000_000 + "1;", "nested too deeply"),
         ('#include "/dev/zero"', "/dev/zero"),

@@ -2,10 +2,11 @@
 
 #include "compiler/kernel/address_spaces.h"
 #include "compiler/kernel/implicit_values.h"
+#include "compiler/kernel/kernels.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/Utils/Local.h>
-#include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
 
@@ -37,16 +38,14 @@ Bounds noObject(IRBuilderBase &builder, Value *offset, Value *bytes) {
 /// The name as the source has it. Clang calls a local array KERNEL.NAME, and inlining adds suffixes
 /// to the names of private ones.
 StringRef sourceNameOf(const Value &variable) {
-  const auto [first, rest] = variable.getName().split('.');
-  if (isa<AllocaInst>(variable))
-    return first;
-  if (first.empty())
-    return "string literal";
-  SmallVector<StringRef> parts;
-  variable.getName().split(parts, '.');
-  return *find_if(reverse(parts), [&](StringRef part) {
-    return part == first || part.find_first_not_of("0123456789") != StringRef::npos;
-  });
+  StringRef name = variable.getName();
+  if (isa<AllocaInst>(variable) || name.starts_with('.'))
+    return name.split('.').first;
+  name.consume_back(kProgramSymbolSuffix);
+  // A second variable of the same name has a number after it.
+  if (const auto [stem, number] = name.rsplit('.'); !number.empty() && all_of(number, isDigit))
+    name = stem;
+  return name.substr(name.rfind('.') + 1);
 }
 
 /// Adds the pointers and loaded values to which an address is the sum of offsets, or a masking.

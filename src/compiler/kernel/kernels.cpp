@@ -127,6 +127,14 @@ Expected<KernelAttributes> readKernelAttributes(const Function &kernel, GroupSiz
   return attributes;
 }
 
+std::optional<uint64_t> requiredSubGroupSize(const Function &kernel) {
+  const MDNode *node = kernel.getMetadata("intel_reqd_sub_group_size");
+  const auto *size = node && node->getNumOperands() == 1
+                         ? mdconst::dyn_extract_or_null<ConstantInt>(node->getOperand(0))
+                         : nullptr;
+  return size ? std::optional(size->getLimitedValue()) : std::nullopt;
+}
+
 std::string openClTypeName(const Type &type, bool isSigned) {
   if (const auto *vector = dyn_cast<FixedVectorType>(&type))
     return openClTypeName(*vector->getElementType(), isSigned) +

@@ -22,6 +22,9 @@ llvm::SmallVector<llvm::Function *> kernelsOf(llvm::Module &module);
 /// Clang puts a kernel's body in a callable twin, whose name is the kernel's after this prefix.
 inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
 
+/// In CPU code, the names of the program's functions and variables end in this.
+inline constexpr llvm::StringLiteral kProgramSymbolSuffix = ".cl";
+
 struct GroupSizeLimit {
   uint32_t perDimension;
   uint64_t volume;
@@ -30,6 +33,9 @@ struct GroupSizeLimit {
 /// A size that is malformed, or a required size over the limit, is an error naming the kernel.
 llvm::Expected<KernelAttributes> readKernelAttributes(const llvm::Function &kernel,
                                                       GroupSizeLimit limit);
+
+/// Set by `intel_reqd_sub_group_size`, or by SPIR-V's execution mode SubgroupSize.
+std::optional<uint64_t> requiredSubGroupSize(const llvm::Function &kernel);
 
 /// The OpenCL C name of a scalar or vector type, such as "uint4".
 std::string openClTypeName(const llvm::Type &type, bool isSigned);

@@ -7,6 +7,7 @@
 #include "compiler/library/link_builtins.h"
 #include "compiler/support/bitcode.h"
 #include "compiler/support/failure.h"
+#include "compiler/support/limits.h"
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -42,13 +43,23 @@ Expected<BuildOptions> parseLinkOptions(StringRef text) {
   return options;
 }
 
-Error checkPrivateMemory(const ProgramManifest &manifest) {
-  for (const KernelManifest &kernel : manifest.kernels)
-    if (kernel.isKernel && kernel.privateBytes > kMaxPrivateBytes)
-      return failure(formatv("kernel '{0}' needs {1} bytes of private memory for each work-item, "
-                             "over the limit of {2}",
-                             kernel.name, kernel.privateBytes, kMaxPrivateBytes));
-  return Error::success();
+Error checkMemoryLimits(const ProgramManifest &manifest) {
+  const auto check = [](const Twine &user, uint64_t bytes, StringRef memory, uint64_t limit) {
+    return bytes <= limit ? Error::success()
+                          : failure(formatv("{0} needs {1} bytes of {2}, over the limit of {3} MiB",
+                                            user.str(), bytes, memory, limit >> 20));
+  };
+  for (const KernelManifest &kernel : manifest.kernels) {
+    if (!kernel.isKernel)
+      continue;
+    const std::string name = "kernel '" + kernel.name + "'";
+    if (Error error =
+            check(name, kernel.privateBytes, "private memory for each work-item", kMaxPrivateBytes))
+      return error;
+    if (Error error = check(name, kernel.constantBytes, "constants", kMaxStaticDataBytes))
+      return error;
+  }
+  return check("the program", manifest.variableBytes, "variables", kMaxStaticDataBytes);
 }
 
 Error finish(Module &module, BinaryKind kind, Reply &reply) {
@@ -58,7 +69,7 @@ Error finish(Module &module, BinaryKind kind, Reply &reply) {
     if (Error error = buildManifest(module, "cpu", {kMaxGroupItems, kMaxGroupItems})
                           .moveInto(reply.program.manifest))
       return error;
-    if (Error error = checkPrivateMemory(reply.program.manifest))
+    if (Error error = checkMemoryLimits(reply.program.manifest))
       return error;
   }
   reply.program.kind = kind;

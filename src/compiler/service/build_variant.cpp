@@ -6,6 +6,7 @@
 #include "compiler/kernel/address_space_queries.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/group_functions.h"
+#include "compiler/kernel/kernels.h"
 #include "compiler/kernel/printf.h"
 #include "compiler/kernel/program_options.h"
 #include "compiler/kernel/program_variables.h"
@@ -21,6 +22,7 @@
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -37,6 +39,16 @@ Error extractKernel(Module &module, StringRef name, const VariableLayout &variab
   return keepOnly(*kernel);
 }
 
+/// We offer no extension that lets a kernel choose, but one that asks would compute wrongly.
+Error checkSubGroupSize(const Function &kernel, const VariantRequest &request) {
+  const std::optional<uint64_t> required = requiredSubGroupSize(kernel);
+  if (!required || !request.kernel.usesSubGroups || required == request.key.lanes)
+    return Error::success();
+  return failure(formatv("kernel '{0}' requires sub-groups of {1}, but they have {2} work-items; "
+                         "LANEWISE_LANES sets that",
+                         kernel.getName(), *required, request.key.lanes));
+}
+
 /// From front-end IR to the optimised function kEntrySymbol.
 Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &request,
                                     TargetMachine &machine, StepObserver observe) {
@@ -44,6 +56,8 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   VariantKey key = request.key;
   const VariableLayout variables = layOutProgramVariables(module);
   if (Error error = extractKernel(module, manifest.name, variables))
+    return error;
+  if (Error error = checkSubGroupSize(*module.getFunction(manifest.name), request))
     return error;
   const ProgramOptions options = programOptionsOf(*module.getFunction(manifest.name));
   if (!options.keepsDebugInfo && !key.explain && key.check == CheckLevel::Off)

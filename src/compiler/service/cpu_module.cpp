@@ -1,6 +1,7 @@
 #include "compiler/service/cpu_module.h"
 
 #include "abi/cpu_launch.h"
+#include "compiler/kernel/kernels.h"
 #include "compiler/kernel/program_options.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -84,17 +85,13 @@ void retargetToCpu(Module &module, const TargetMachine &machine, const FloatMode
     setCpuAttributes(function, machine, mode);
     retargetBody(function, hasFma);
   }
-  // A program may have its own function memset, which LLVM would take for the C library's.
-  for (Function &function : module)
-    if (!function.isDeclaration() && function.hasName())
-      function.setName(function.getName().str() + ".cl");
+  // A program may call something memset, or kEntrySymbol, and must not be taken at its word.
+  for (GlobalObject &symbol : module.global_objects())
+    if (!symbol.isDeclaration() && symbol.hasName())
+      symbol.setName((symbol.getName() + kProgramSymbolSuffix).str());
 }
 
 void exportEntry(Module &module, const TargetMachine &machine, const KernelManifest &kernel) {
-  // A variable called memset must not capture the back end's calls of that function.
-  for (GlobalVariable &variable : module.globals())
-    variable.setName(variable.getName().str() + ".cl");
-
   Function &groups = *module.getFunction(kEntrySymbol);
   groups.setName(kernel.name + ".kernel");
   groups.setVisibility(GlobalValue::DefaultVisibility);

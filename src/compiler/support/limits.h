@@ -8,6 +8,9 @@ namespace lanewise {
 
 /// For a program, and for each file that it includes.
 inline constexpr uint64_t kMaxSourceBytes = 64 << 20;
+/// For program-scope variables, and for a kernel's constants. Variants count on these being smaller
+/// than kSmallBufferBytes.
+inline constexpr uint64_t kMaxStaticDataBytes = 512 << 20;
 /// Of parentheses, brackets and braces, each on its own.
 inline constexpr unsigned kMaxBracketDepth = 1024;
 /// Bounds all other nesting, such as a chain of `else if`.
