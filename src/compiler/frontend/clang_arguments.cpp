@@ -59,7 +59,7 @@ void addCodeGeneration(Arguments &arguments, const BuildOptions &options) {
   // Real kernels pun types freely, and buffers are told apart better by address than by type.
   if (!options.strictAliasing)
     arguments.emplace_back("-relaxed-aliasing");
-  if (!options.floatMode.roundsToNearest())
+  if (options.floatMode != FloatMode{})
     append_values(arguments, "-frounding-math", "-fexperimental-strict-floating-point");
   if (options.debugInfo)
     append_values(arguments, "-debug-info-kind=limited", "-dwarf-version=5",

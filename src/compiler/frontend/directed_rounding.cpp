@@ -67,17 +67,19 @@ void fenceBothSides(Instruction &instruction) {
 
 } // namespace
 
-void protectDirectedRounding(Module &module) {
+void protectFloatMode(Module &module, const FloatMode &mode) {
   for (Function &function : module) {
     function.removeFnAttr(Attribute::StrictFP);
     for (Instruction *instruction : to_vector(make_pointer_range(instructions(function)))) {
       if (auto *constrained = dyn_cast<ConstrainedFPIntrinsic>(instruction)) {
         instruction = plainFormOf(*constrained);
+        instruction->copyIRFlags(constrained);
+        instruction->copyMetadata(*constrained);
         ReplaceInstWithInst(constrained, instruction);
       } else if (auto *call = dyn_cast<CallInst>(instruction)) {
         call->removeFnAttr(Attribute::StrictFP);
       }
-      if (rounds(*instruction))
+      if (!mode.roundsToNearest() && rounds(*instruction))
         fenceBothSides(*instruction);
     }
   }

@@ -91,8 +91,8 @@ std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &opt
   markConstants(module);
   defineFourthElements(module);
   normaliseKernels(module);
-  if (!options.floatMode.roundsToNearest())
-    protectDirectedRounding(module);
+  if (options.floatMode != FloatMode{})
+    protectFloatMode(module, options.floatMode);
   recordProgramOptions(module, {.floatMode = options.floatMode,
                                 .relaxedMath = options.relaxedMath,
                                 .keepsDebugInfo = options.debugInfo,

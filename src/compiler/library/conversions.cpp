@@ -2,6 +2,7 @@
 // it needs no change of the processor's mode.
 #include "compiler/library/conversions.h"
 
+#include "compiler/kernel/program_options.h"
 #include "compiler/library/expanders.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -44,6 +45,21 @@ Value *roundOutwards(IRBuilderBase &builder, Value *truncated, Value *isInexact,
                        builder.CreateZExt(grows, bitsTypeOf(truncated->getType())));
 }
 
+/// In a program built with directed rounding, instructions do not round to nearest.
+bool instructionsRound(const IRBuilderBase &builder, Rounding rounding) {
+  return rounding == Rounding::Nearest &&
+         programOptionsOf(*builder.GetInsertBlock()->getParent()).floatMode.roundsToNearest();
+}
+
+/// Turns a result that was rounded towards zero into the nearest, given how what was lost compares
+/// with half a step.
+Value *roundToEven(IRBuilderBase &builder, Value *truncated, Value *isOverHalf, Value *isHalf) {
+  Type *bitsType = bitsTypeOf(truncated->getType());
+  Value *isOdd = builder.CreateTrunc(builder.CreateBitCast(truncated, bitsType), isHalf->getType());
+  Value *grows = builder.CreateOr(isOverHalf, builder.CreateAnd(isHalf, isOdd));
+  return stepMagnitude(builder, truncated, builder.CreateZExt(grows, bitsType));
+}
+
 struct Truncation {
   Value *value;
   Value *isInexact;
@@ -67,6 +83,22 @@ Value *narrowToOdd(IRBuilderBase &builder, Value *value, Type *type) {
   return builder.CreateBitCast(bits, type);
 }
 
+Value *narrowToNearest(IRBuilderBase &builder, Value *value, Value *truncated) {
+  const auto magnitude = [&](Value *number) {
+    return builder.CreateUnaryIntrinsic(Intrinsic::fabs,
+                                        builder.CreateFPExt(number, value->getType()));
+  };
+  // The step to the odd or even partner, which unlike the next number is never infinite.
+  Value *bits = builder.CreateBitCast(truncated, bitsTypeOf(truncated->getType()));
+  Value *partner = builder.CreateBitCast(builder.CreateXor(bits, 1), truncated->getType());
+  Value *kept = magnitude(truncated);
+  Value *step = magnitude(builder.CreateFSub(magnitude(partner), kept));
+  Value *lost = builder.CreateFSub(magnitude(value), kept);
+  Value *twiceLost = builder.CreateFAdd(lost, lost);
+  Value *isOverHalf = builder.CreateFCmpOGT(twiceLost, step);
+  return roundToEven(builder, truncated, isOverHalf, builder.CreateFCmpOEQ(twiceLost, step));
+}
+
 Value *integerToFloat(IRBuilderBase &builder, Value *value, IntegerRange source, Type *type,
                       Rounding rounding) {
   if (type->getScalarType()->isHalfTy()) {
@@ -76,7 +108,7 @@ Value *integerToFloat(IRBuilderBase &builder, Value *value, IntegerRange source,
         builder, integerToFloat(builder, value, source, single, Rounding::Nearest), type, rounding);
   }
   const unsigned precision = type->getFPMantissaWidth();
-  if (rounding == Rounding::Nearest || source.bits <= precision)
+  if (instructionsRound(builder, rounding) || source.bits <= precision)
     return source.isSigned ? builder.CreateSIToFP(value, type) : builder.CreateUIToFP(value, type);
 
   Type *integer = value->getType();
@@ -87,10 +119,18 @@ Value *integerToFloat(IRBuilderBase &builder, Value *value, IntegerRange source,
       Intrinsic::ctlz, builder.CreateOr(magnitude, 1), builder.getFalse());
   Value *excessBits =
       ConstantInt::get(integer, APInt::getLowBitsSet(source.bits, source.bits - precision));
-  Value *lost = builder.CreateAnd(magnitude, builder.CreateLShr(excessBits, leadingZeros));
+  Value *lostBits = builder.CreateLShr(excessBits, leadingZeros);
+  Value *lost = builder.CreateAnd(magnitude, lostBits);
   Value *truncated = builder.CreateUIToFP(builder.CreateSub(magnitude, lost), type);
-  Value *rounded =
-      roundOutwards(builder, truncated, builder.CreateIsNotNull(lost), isNegative, rounding);
+  Value *rounded = nullptr;
+  if (rounding == Rounding::Nearest) {
+    Value *half = builder.CreateAdd(builder.CreateLShr(lostBits, 1), ConstantInt::get(integer, 1));
+    Value *isOverHalf = builder.CreateICmpUGT(lost, half);
+    rounded = roundToEven(builder, truncated, isOverHalf, builder.CreateICmpEQ(lost, half));
+  } else {
+    rounded =
+        roundOutwards(builder, truncated, builder.CreateIsNotNull(lost), isNegative, rounding);
+  }
   return builder.CreateSelect(isNegative, builder.CreateFNeg(rounded), rounded);
 }
 
@@ -201,10 +241,12 @@ Value *emitFloatToFloat(IRBuilderBase &builder, Value *value, Type *type, Roundi
   // Few processors convert from double to half precision in one step.
   if (sourceBits == 64 && type->getScalarType()->isHalfTy())
     value = narrowToOdd(builder, value, type->getWithNewType(builder.getFloatTy()));
-  if (rounding == Rounding::Nearest)
+  if (instructionsRound(builder, rounding))
     return builder.CreateFPTrunc(value, type);
 
   const auto [truncated, isInexact] = narrowTowardsZero(builder, value, type);
+  if (rounding == Rounding::Nearest)
+    return narrowToNearest(builder, value, truncated);
   Value *isNegative = builder.CreateFCmpOLT(value, ConstantFP::getZero(value->getType()));
   return roundOutwards(builder, truncated, isInexact, isNegative, rounding);
 }

@@ -80,8 +80,9 @@ Error checkFirstKernel(Module &module) {
 }
 
 const RegisteredPass passes[] = {
-    {"directed-rounding", "Keeps LLVM from folding arithmetic",
-     infallible(protectDirectedRounding)},
+    {"directed-rounding", "Keeps LLVM from folding arithmetic", infallible([](Module &module) {
+       protectFloatMode(module, {.f32{.rounding = Rounding::Up}});
+     })},
     {"normalise-kernels", "Marks kernels in one way", infallible(normaliseKernels)},
     {"check-calls", "Refuses recursion and undefined symbols",
      [](Module &module) { return checkCalls(module, isBuiltin); }},
