@@ -96,8 +96,8 @@ private:
     } else if (!isBuffer && !isLocal && bytes && bytes->size() == declared.size) {
       add(declared.offset, *bytes);
     } else {
-      throw Error(fmt::format("argument '{}' of '{}' must be a {}", declared.name, kernel_.name,
-                              declared.typeName));
+      throw Error(fmt::format("argument '{}' of '{}' must have the type {}", declared.name,
+                              kernel_.name, declared.typeName));
     }
   }
 

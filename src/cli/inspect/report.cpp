@@ -3,6 +3,7 @@
 #include "abi/amd_registers.h"
 #include "abi/manifest_io.h"
 #include "abi/schema.h"
+#include "cli/terminal.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -61,7 +62,7 @@ public:
       if (kernel.name != kVariableInitialiser)
         writeRecord(kernel);
     if (!manifest.printfFormats.empty())
-      line("\nprintf table");
+      text_ += "\nprintf table\n";
     for (const PrintfFormat &format : manifest.printfFormats)
       line("  {:#010x}  {:?}  operand bytes {}", format.id, format.text, format.argumentSizes);
     return std::move(text_);
@@ -69,7 +70,7 @@ public:
 
 private:
   template <typename... Values> void line(fmt::string_view format, const Values &...values) {
-    text_ += fmt::vformat(format, fmt::make_format_args(values...)) + '\n';
+    text_ += printable(fmt::vformat(format, fmt::make_format_args(values...))) + '\n';
   }
 
   template <typename Value> void row(std::string_view label, const Value &value) {
@@ -92,7 +93,8 @@ private:
 
   void writeRecord(const KernelManifest &kernel) {
     const char *kind = kernel.isKernel ? "kernel" : kernel.gpu ? "shader" : "function";
-    line("\n{} {} (id {})", kind, kernel.name, kernel.id);
+    line("");
+    line("{} {} (id {})", kind, kernel.name, kernel.id);
     if (kernel.isKernel || kernel.gpu) {
       writeProperties(kernel);
       writeArguments(kernel);

@@ -1,5 +1,6 @@
 #include "compiler/amdgpu/amd_entry.h"
 
+#include "compiler/amdgpu/opaque_copy.h"
 #include "compiler/gpu/argument_block.h"
 #include "compiler/gpu/implicit_resolver.h"
 #include "compiler/gpu/signature.h"
@@ -76,11 +77,21 @@ protected:
   }
 
 private:
+  /// LLVM concludes from a required size that a wave's lanes share their upper id bits. In a
+  /// partial group of several rows they need not, so there the id is hidden from it.
+  Value *readLocalId(ImplicitQuery query) {
+    Value *id =
+        readRegister(query, {amdgcn_workitem_id_x, amdgcn_workitem_id_y, amdgcn_workitem_id_z}, "");
+    const auto &required = requiredSize();
+    if (hasUniformGroups() || !required || (*required)[1] * (*required)[2] == 1)
+      return id;
+    return emitOpaqueCopy(builder(), id);
+  }
+
   // Which registers hold the ids is known only after code generation.
   Value *read(ImplicitQuery query) final {
     if (query.value == ImplicitValue::LocalId)
-      return readRegister(query, {amdgcn_workitem_id_x, amdgcn_workitem_id_y, amdgcn_workitem_id_z},
-                          "");
+      return readLocalId(query);
     if (query.value == ImplicitValue::GroupId)
       return readRegister(
           query, {amdgcn_workgroup_id_x, amdgcn_workgroup_id_y, amdgcn_workgroup_id_z}, "");

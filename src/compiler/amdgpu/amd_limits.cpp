@@ -4,6 +4,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InlineAsm.h>
 
 using namespace llvm;
 
@@ -13,7 +14,8 @@ namespace {
 bool involves(const Instruction &instruction, function_ref<bool(Type *)> matches) {
   return matches(instruction.getType()->getScalarType()) ||
          any_of(instruction.operands(), [&](const Value *operand) {
-           return !isa<Function>(operand) && matches(operand->getType()->getScalarType());
+           return !isa<Function, InlineAsm>(operand) &&
+                  matches(operand->getType()->getScalarType());
          });
 }
 
@@ -52,8 +54,7 @@ Error checkAmdEntryPoints(const GpuProgram &program) {
       continue;
     if (program.target.family == TargetFamily::GcnHsa && !entry.isKernel)
       return unsupported(program, entry.name, "a graphics calling convention");
-    if (program.target.family == TargetFamily::R600 &&
-        entry.floatMode.f32.rounding != Rounding::Nearest)
+    if (program.target.family == TargetFamily::R600 && !entry.floatMode.roundsToNearest())
       return unsupported(program, entry.name, "directed rounding");
   }
   return Error::success();

@@ -7,6 +7,7 @@
 #include "compiler/amdgpu/amd_wave.h"
 #include "compiler/amdgpu/assembler.h"
 #include "compiler/amdgpu/listing.h"
+#include "compiler/amdgpu/opaque_copy.h"
 #include "compiler/amdgpu/r600.h"
 #include "compiler/gpu/code_generation.h"
 #include "compiler/gpu/lower_program.h"
@@ -15,6 +16,7 @@
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -63,8 +65,31 @@ void markAtomicsAsDeviceMemory(Module &module) {
       }
 }
 
+/// Under directed rounding, fences keep constants from being folded. The back end gives their
+/// results the wrong kind of register, so empty instructions take their place.
+void replaceArithmeticFences(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+      auto *fence = dyn_cast<IntrinsicInst>(&instruction);
+      if (!fence || fence->getIntrinsicID() != Intrinsic::arithmetic_fence)
+        continue;
+      IRBuilder<> builder(fence);
+      fence->replaceAllUsesWith(emitOpaqueCopy(builder, fence->getArgOperand(0)));
+      fence->eraseFromParent();
+    }
+}
+
+/// The assembler would take a table named s0 for the register.
+void renameLocalSymbols(Module &module) {
+  for (GlobalObject &symbol : module.global_objects())
+    if (symbol.hasLocalLinkage() && !symbol.getName().contains('.'))
+      symbol.setName(symbol.getName().str() + ".cl");
+}
+
 Expected<std::string> emitGcn(GpuProgram &program, TargetMachine &machine, OutputForm form,
                               const AmdProgramBits &bits) {
+  replaceArithmeticFences(*program.module);
+  renameLocalSymbols(*program.module);
   Expected<std::string> code =
       generateGpuCode(*program.module, machine, CodeGenFileType::AssemblyFile);
   if (!code)

@@ -1,8 +1,10 @@
 #include "compiler/gpu/gpu_program.h"
 
+#include "compiler/kernel/builtin_calls.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/kernels.h"
 #include "compiler/support/failure.h"
+#include "compiler/support/llvm_passes.h"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -33,6 +35,17 @@ bool isEntryPoint(const Function &function) {
                                                  function.getCallingConv()));
 }
 
+void keepEntryPoints(Module &module) {
+  for (GlobalObject &symbol : module.global_objects()) {
+    const auto *function = dyn_cast<Function>(&symbol);
+    symbol.setComdat(nullptr);
+    if (!symbol.isDeclaration() && !symbol.hasAppendingLinkage() && !symbol.hasLocalLinkage() &&
+        !(function && isEntryPoint(*function)))
+      symbol.setLinkage(GlobalValue::InternalLinkage);
+  }
+  runLlvmPasses(module, "globaldce", nullptr);
+}
+
 KernelManifest &recordOf(ProgramManifest &manifest, StringRef name) {
   return *std::ranges::find(manifest.kernels, name, &KernelManifest::name);
 }
@@ -48,6 +61,18 @@ Error refuseFeatures(const GpuProgram &program, FeatureTest test) {
           return unsupported(program, entry.getName(), feature);
   }
   return Error::success();
+}
+
+Error refuseBuiltins(const GpuProgram &program,
+                     function_ref<bool(StringRef name, const Type &result)> isMissing) {
+  return refuseFeatures(program, [&](const Instruction &instruction) -> std::string {
+    const auto *call = dyn_cast<CallInst>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    if (!callee || !callee->isDeclaration())
+      return "";
+    const StringRef name = builtinNameOf(*callee).name;
+    return isMissing(name, *call->getType()) ? name.str() : "";
+  });
 }
 
 Error unsupported(const GpuProgram &program, StringRef kernel, const Twine &feature) {

@@ -47,7 +47,7 @@ Value *ImplicitResolver::get(ImplicitValue value, unsigned dimension) {
 Value *ImplicitResolver::fold(ImplicitQuery query) {
   if (query.value == ImplicitValue::SubGroupWidth)
     return builder_.getInt32(waveWidth_);
-  const auto &required = manifest_.attributes.requiredGroupSize;
+  const auto &required = requiredSize();
   if (required && query.value == ImplicitValue::EnqueuedLocalSize)
     return builder_.getInt32((*required)[query.dimension]);
   if (required && query.value == ImplicitValue::LocalId && (*required)[query.dimension] == 1)

@@ -33,6 +33,9 @@ protected:
 
   llvm::IRBuilderBase &builder() { return builder_; }
   bool hasUniformGroups() const { return manifest_.requiresUniformGroups; }
+  const std::optional<GroupSize> &requiredSize() const {
+    return manifest_.attributes.requiredGroupSize;
+  }
 
 private:
   llvm::Value *fold(ImplicitQuery query);

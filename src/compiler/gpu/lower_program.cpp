@@ -20,18 +20,6 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-std::string partialWaveFunction(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  const Function *callee = call ? call->getCalledFunction() : nullptr;
-  if (!callee || !callee->isDeclaration())
-    return "";
-  const StringRef name = builtinNameOf(*callee).name;
-  const bool isPartial = any_of(
-      std::array{"non_uniform_", "clustered_reduce", "ballot", "elect", "broadcast_first"},
-      [&](const char *family) { return name.starts_with(("sub_group_" + Twine(family)).str()); });
-  return isPartial ? name.str() : "";
-}
-
 /// The library gives atomics and fences the scope "workgroup" or none, which would reach the host.
 void setSyncScopes(Module &module, const LoweringOptions &options) {
   LLVMContext &context = module.getContext();
@@ -93,23 +81,9 @@ uint32_t largestGroup(const KernelAttributes &attributes, uint32_t usual, uint32
 
 } // namespace
 
-void keepEntryPoints(Module &module) {
-  for (GlobalObject &symbol : module.global_objects()) {
-    const auto *function = dyn_cast<Function>(&symbol);
-    symbol.setComdat(nullptr);
-    if (!symbol.isDeclaration() && !symbol.hasAppendingLinkage() && !symbol.hasLocalLinkage() &&
-        !(function && isEntryPoint(*function)))
-      symbol.setLinkage(GlobalValue::InternalLinkage);
-  }
-  runLlvmPasses(module, "globaldce", nullptr);
-}
-
 Error lowerProgram(GpuProgram &program, TargetMachine &machine, const Wave &wave,
                    const LoweringOptions &options) {
   Module &module = *program.module;
-  keepEntryPoints(module);
-  if (Error error = refuseFeatures(program, partialWaveFunction))
-    return error;
   const StringSet<> outOfLine = outOfLineFunctions(module);
   if (Error error = lowerPrintf(module).takeError())
     return error;

@@ -16,13 +16,10 @@ struct LoweringOptions {
   llvm::StringRef deviceScope;
 };
 
-/// Afterwards the module is for `machine` and holds only what its entry points reach. Everything
+/// Afterwards the module is for `machine`. Everything
 /// but `noinline` functions is inlined, and no declaration is left but intrinsics and implicit
 /// queries, which only entry points make.
 llvm::Error lowerProgram(GpuProgram &program, llvm::TargetMachine &machine, const Wave &wave,
                          const LoweringOptions &options);
-
-/// Hides all but the entry points, and removes what they do not reach.
-void keepEntryPoints(llvm::Module &module);
 
 } // namespace lanewise

@@ -14,11 +14,21 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
+bool mentionsAny(StringRef name, std::initializer_list<StringRef> parts) {
+  return any_of(parts, [&](StringRef part) { return name.contains(part); });
+}
+
+/// Our scans need all of a wave's lanes.
+bool worksOnSomeLanes(StringRef builtin, const Type &) {
+  return builtin.contains("sub_group_") &&
+         mentionsAny(builtin,
+                     {"non_uniform", "clustered_reduce", "ballot", "elect", "_first", "_mask"});
+}
+
 bool lacks(const TargetInfo &target, StringRef feature) {
   const auto mentions = [&](std::initializer_list<StringRef> parts) {
-    return any_of(parts, [&](StringRef part) { return feature.contains(part); });
+    return mentionsAny(feature, parts);
   };
-  // These work on any subset of a wave's lanes, which our scans cannot.
   if (mentions({"subgroup_ballot", "subgroup_clustered", "subgroup_non_uniform", "all_devices"}))
     return true;
   switch (target.family) {
@@ -29,8 +39,7 @@ bool lacks(const TargetInfo &target, StringRef feature) {
     return mentions({"generic"});
   case TargetFamily::SpirV:
     // Each needs an extension of SPIR-V, or a later version.
-    return mentions({"cl_khr_subgroup_", "bit_ops", "integer_dot", "_atomic_add", "_atomic_min_max",
-                     "float_atomics"});
+    return mentions({"cl_khr_subgroup_", "_atomic_add", "_atomic_min_max", "float_atomics"});
   default:
     return false;
   }
@@ -111,6 +120,9 @@ Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &
                         .moveInto(program.manifest))
     return error;
   adoptManifest(program);
+  keepEntryPoints(module);
+  if (Error error = refuseBuiltins(program, worksOnSomeLanes))
+    return error;
   return program;
 }
 

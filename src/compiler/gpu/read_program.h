@@ -5,8 +5,9 @@
 
 namespace lanewise {
 
-/// Gives the program and its manifest, with nothing lowered. The module is for spir64, unless the
-/// unit is IR for the GPU itself. If the module is null, the reply's log says why.
+/// Gives the program and its manifest, with only what entry points reach and nothing lowered. The
+/// module is for spir64, unless the unit is IR for the GPU itself. If the module is null, the
+/// reply's log says why.
 llvm::Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &options,
                                           const TargetInfo &target, llvm::LLVMContext &context,
                                           Reply &reply);

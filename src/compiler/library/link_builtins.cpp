@@ -63,14 +63,18 @@ bool isBuiltin(const Function &declaration) { return findBuiltin(declaration).ha
 
 Error linkBuiltins(Module &module, const BuiltinOptions &options) {
   replaceOpaqueTypes(module);
+  return linkChosenBuiltins(module, options, [](const Function &) { return true; });
+}
 
+Error linkChosenBuiltins(Module &module, const BuiltinOptions &options,
+                         function_ref<bool(const Function &)> isChosen) {
   using Edition = BitcodeLibrary::Edition;
   BitcodeLibrary library(
       module, options.x86Features.contains("+avx512vl") ? Edition::Avx512 : Edition::Portable,
       options.relaxedMath);
   // Expanding adds declarations, none of which needs expanding itself.
   for (Function *function : to_vector(make_pointer_range(module))) {
-    if (!function->isDeclaration())
+    if (!function->isDeclaration() || !isChosen(*function))
       continue;
     if (const std::optional<Builtin> builtin = findBuiltin(*function))
       if (Error error = expandCalls(*function, *builtin, library))

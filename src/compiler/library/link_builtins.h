@@ -24,6 +24,10 @@ struct BuiltinOptions {
 /// declarations under their OpenCL names, and the library may add calls of them.
 llvm::Error linkBuiltins(llvm::Module &module, const BuiltinOptions &options = {});
 
+/// The same for some declarations, none of which may take an image, sampler or event.
+llvm::Error linkChosenBuiltins(llvm::Module &module, const BuiltinOptions &options,
+                               llvm::function_ref<bool(const llvm::Function &)> isChosen);
+
 /// Whether linkBuiltins would replace the calls of this declaration.
 bool isBuiltin(const llvm::Function &declaration);
 

@@ -26,7 +26,7 @@ constexpr uint64_t kMaxStaticSharedBytes = 48 << 10;
 /// PTX has no mode register. Instructions can flush single-precision operands and results together.
 Error checkEntryPoint(const GpuProgram &program, const KernelManifest &entry) {
   const auto &[f32, f64] = entry.floatMode;
-  if (f32.rounding != Rounding::Nearest || f64.rounding != Rounding::Nearest)
+  if (!entry.floatMode.roundsToNearest())
     return unsupported(program, entry.name, "directed rounding");
   if (f64.denormals != Denormals::Keep ||
       (f32.denormals != Denormals::Keep && f32.denormals != Denormals::Flush))

@@ -1,7 +1,6 @@
 #include "compiler/spirv/compile_spirv.h"
 
 #include "compiler/gpu/code_generation.h"
-#include "compiler/gpu/lower_program.h"
 #include "compiler/kernel/kernels.h"
 #include "compiler/spirv/spirv_binary.h"
 #include "compiler/spirv/standard_builtins.h"
@@ -20,8 +19,7 @@ constexpr StringLiteral kTriple = "spirv64v1.2-unknown-unknown";
 /// The driver supplies all implicit values, and applies -cl-denorms-are-zero when it is given that.
 Error adoptDriverBehaviour(GpuProgram &program) {
   for (KernelManifest &record : program.manifest.kernels) {
-    if (record.gpu && (record.floatMode.f32.rounding != Rounding::Nearest ||
-                       record.floatMode.f64.rounding != Rounding::Nearest))
+    if (record.gpu && !record.floatMode.roundsToNearest())
       return unsupported(program, record.name, "directed rounding");
     for (ImplicitArgument &argument : record.implicitArguments)
       argument.registerName = "built-in";
@@ -51,7 +49,8 @@ Expected<std::string> emitAssembly(Module &module, TargetMachine &machine) {
   Expected<std::string> text = generateGpuCode(module, machine, CodeGenFileType::AssemblyFile);
   if (!text)
     return text;
-  const auto [before, after] = StringRef(*text).split(("\tOpExtension \"" + kPrintfExtension + "\"\n").str());
+  const auto [before, after] =
+      StringRef(*text).split(("\tOpExtension \"" + kPrintfExtension + "\"\n").str());
   return (before + after).str();
 }
 
@@ -63,7 +62,6 @@ Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
   const auto machine = createGpuMachine(Triple(kTriple), "", "", CodeGenOptLevel::None);
   if (Error error = adoptDriverBehaviour(program))
     return error;
-  keepEntryPoints(module);
   if (Error error = useStandardBuiltins(program))
     return error;
   inlineKernelBodies(module);

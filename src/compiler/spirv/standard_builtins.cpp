@@ -2,6 +2,7 @@
 
 #include "compiler/kernel/address_spaces.h"
 #include "compiler/kernel/builtin_calls.h"
+#include "compiler/library/link_builtins.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -50,21 +51,34 @@ CallLowering loweringOf(const BuiltinName &builtin) {
   return builtin.name == "async_work_group_copy" ? stridedCopy(builtin.parameters) : nullptr;
 }
 
-/// These need a buffer that only our own launchers supply.
-std::string gridFunction(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  const Function *callee = call ? call->getCalledFunction() : nullptr;
-  const StringRef name = callee && callee->isDeclaration() ? builtinNameOf(*callee).name : "";
-  return name == "grid_barrier" || name == "get_sync_buffer" ? name.str() : "";
+/// The grid functions need a buffer that only our own launchers supply, and the others a later
+/// version of SPIR-V or an extension.
+bool isMissing(StringRef name, const Type &result) {
+  return name == "grid_barrier" || name == "get_sync_buffer" ||
+         name.starts_with("sub_group_shuffle") || name.ends_with("_rotate") ||
+         (name.starts_with("atomic_fetch_") && result.isFloatingPointTy());
+}
+
+/// The back end makes invalid instructions of these, or ones that need an extension.
+bool needsOurLibrary(const Function &builtin) {
+  const StringRef name = builtinNameOf(builtin).name;
+  const bool givesFloat = builtin.getReturnType()->isFPOrFPVectorTy();
+  if (name.starts_with("convert_") && builtin.arg_size() == 1) {
+    Type *source = builtin.getArg(0)->getType();
+    return source == builtin.getReturnType() || (!givesFloat && source->isIntOrIntVectorTy());
+  }
+  return name == "any" || name == "all" || name.starts_with("atomic_compare_exchange") ||
+         name.starts_with("bitfield_") || name == "bit_reverse" ||
+         (name.starts_with("dot") && !givesFloat);
 }
 
 } // namespace
 
 Error useStandardBuiltins(GpuProgram &program) {
-  if (Error error = refuseFeatures(program, gridFunction))
+  if (Error error = refuseBuiltins(program, isMissing))
     return error;
   replaceBuiltinCalls(*program.module, loweringOf);
-  return Error::success();
+  return linkChosenBuiltins(*program.module, {}, needsOurLibrary);
 }
 
 } // namespace lanewise

@@ -4,8 +4,8 @@
 
 namespace lanewise {
 
-/// Rewrites the calls that LLVM's SPIR-V back end does not know, or translates wrongly, as calls of
-/// standard OpenCL C functions. Fails if there is no such function.
+/// Rewrites the calls that LLVM's SPIR-V back end does not know, or translates wrongly, in terms of
+/// those that it does. Fails for functions that SPIR-V 1.2 cannot express.
 llvm::Error useStandardBuiltins(GpuProgram &program);
 
 } // namespace lanewise
