@@ -27,6 +27,7 @@ target_include_directories(unit_tests SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 lanewise_googletest(api OpenCL)
 include(sanitizers.cmake)
 add_subdirectory(fuzz)
+add_subdirectory(cuda)
 
 lanewise_test(lit ${LANEWISE_PYTHON} ${LLVM_TOOLS_BINARY_DIR}/lit -sv tests/lit)
 
