@@ -3,8 +3,8 @@
 set(flags
     --target=spir64 -std=c++20 -nostdinc -fno-exceptions -I${PROJECT_SOURCE_DIR}/src
     -Wall -Wextra -Wno-bitwise-instead-of-logical
-    # The functions depend on each rounding that they spell out.
-    -ffp-contract=off
+    # The functions depend on each rounding that they spell out, and kernels may flush denormals.
+    -ffp-contract=off -fdenormal-fp-math=dynamic
     # Kernels pass vectors with components that they never set.
     -Xclang -no-enable-noundef-analysis
     # The code must stay scalar and free of tables, for work-items to go on vector lanes.

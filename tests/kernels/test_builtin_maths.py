@@ -173,6 +173,17 @@ def test_results_that_users_expect_to_be_exact(device):
         np.testing.assert_array_equal(result, exact[name], name)
 
 
+def test_exact_functions_when_denormals_are_flushed(device):
+    x = np.array([float.fromhex("0x1.5a38ep51"), 1.5 * 2**-140], np.float32)
+    y = np.full(2, float.fromhex("0x1.54a14cp-126"), np.float32)
+    names = ["fmod(x, y)", "nextafter(x, 1.0f)", "frexp(x, &whole)", "cbrt(x)"]
+    results = evaluate(device, names, np.float32, "-cl-denorms-are-zero", "int whole;", x=x, y=y)
+    assert results["fmod(x, y)"][0] == np.fmod(x, y)[0]
+    assert results["nextafter(x, 1.0f)"][1] == np.nextafter(x[1], np.float32(1))
+    assert results["frexp(x, &whole)"][1] == 0.75
+    assert results["cbrt(x)"][1] == 0
+
+
 def test_lgamma_and_its_sign(device):
     x = np.concatenate([np.linspace(-30.05, 30.05, 200), [1e-300, 1, 2, 1e300]])
     names = ["lgamma(x)", "(lgamma_r(x, &sign), sign)"]

@@ -31,11 +31,18 @@ template <typename T> T modf(T x, T *whole) {
   return copysign(choose(isInfinite(x), T(0), x - trunc(x)), x);
 }
 
+/// Counts representable values from zero, so that denormals compare rightly even if they are
+/// flushed.
+template <typename T> Signed<T> rankOf(T x) {
+  const Signed<T> magnitude = bitsOf(fabs(x));
+  return choose(hasSignBit(x), Signed<T>(-magnitude), magnitude);
+}
+
 template <typename T> T nextafter(T x, T y) {
-  const bool grows = (y > x) == (x > 0);
+  const bool grows = (rankOf(y) < rankOf(x)) == hasSignBit(x);
   const T neighbour = fromBits<T>(bitsOf(x) + choose(grows, 1, -1));
-  const T next = choose(x == 0, copysign(fromBits<T>(1), y), neighbour);
-  return choose(isNan(x) | isNan(y), notANumber<T>(), choose(x == y, y, next));
+  const T next = choose(rankOf(x) == 0, copysign(fromBits<T>(1), y), neighbour);
+  return choose(isNan(x) | isNan(y), notANumber<T>(), choose(rankOf(x) == rankOf(y), y, next));
 }
 
 template <typename Code> struct RealOfSize;
@@ -64,9 +71,10 @@ template <typename T> struct Division {
 template <typename T> Division<T> divideOnce(T dividend, T divisor) {
   const T quotient = trunc(dividend / divisor);
   const T remainder = choose(dividend < divisor, dividend, fma(-quotient, divisor, dividend));
-  const bool overshot = remainder < 0;
-  return {choose(overshot, quotient - 1, quotient),
-          choose(overshot, remainder + divisor, remainder)};
+  // The sign of the remainder would be lost if it were a denormal and flushed.
+  const T ifOvershot = fma(1 - quotient, divisor, dividend);
+  const bool overshot = ifOvershot < divisor;
+  return {choose(overshot, quotient - 1, quotient), choose(overshot, ifOvershot, remainder)};
 }
 
 /// Long division of magnitudes. Of the quotient, only the lowest seven bits are sure to be right.

@@ -34,9 +34,11 @@ template <typename T, typename Exponent> struct Parts {
 
 /// For a positive, finite x. The mantissa lies in [lowest, 2 lowest), and `lowest` in [1/2, 1].
 template <typename T> Parts<T, int> splitFrom(T x, Like<T> lowest) {
-  constexpr int denormalShift = fractionBits<T>() + 1;
+  // Multiplying a denormal would give zero in a kernel that flushes them.
+  constexpr int denormalShift = exponentBias<T>() - 1;
+  const T shifted = fromBits<T>(bitsOf(x) | bitsOf(T(1))) - 1;
   const bool isDenormal = x < smallestNormal<T>();
-  const Unsigned<T> bits = bitsOf(choose(isDenormal, x * powerOfTwo<T>(denormalShift), x));
+  const Unsigned<T> bits = bitsOf(choose(isDenormal, shifted, x));
   const Unsigned<T> excess = (bits - bitsOf(lowest)) >> fractionBits<T>() << fractionBits<T>();
   // Many vector units cannot shift 64-bit numbers arithmetically.
   constexpr int lowBits = 8 * sizeof(T) - 32;
@@ -57,7 +59,10 @@ template <typename T> Parts<T, T> splitAroundOne(T x) {
   return {parts.mantissa, choose(x > 0, ifPositive, otherwise)};
 }
 
-template <typename T> bool isFiniteNonZero(T x) { return (x != 0) & isFinite(x); }
+/// True for denormals, even where comparisons take them for zero.
+template <typename T> bool isFiniteNonZero(T x) {
+  return bitsOf(fabs(x)) - 1 < bitsOf(infinity<T>()) - 1;
+}
 
 template <typename T> T frexp(T x, int *exponent) {
   const Parts<T, int> parts = splitFrom(fabs(x), 0.5);

@@ -106,7 +106,7 @@ template <typename T> T cbrt(T x) {
     const T excess = fma(root * root, root, -reduced);
     root = fma(-root, excess / fma(excess, 2, 3 * reduced), root);
   }
-  return choose(isFiniteNonZero(x), copysign(scale(root, third), x), x);
+  return choose(isFinite(exponent), copysign(scale(root, third), x), x + x);
 }
 
 EXPORT_REALS(cbrt);
