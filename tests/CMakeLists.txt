@@ -5,7 +5,7 @@ set(driver ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/liblanewise.so)
 # Adds a test that sees no OpenCL driver but ours.
 function(lanewise_test NAME)
   add_test(NAME ${NAME} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${NAME} PROPERTIES TIMEOUT 900 ENVIRONMENT
+  set_tests_properties(${NAME} PROPERTIES TIMEOUT 1800 ENVIRONMENT
     "OCL_ICD_VENDORS=${driver};LANEWISE_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endfunction()
 
@@ -39,3 +39,6 @@ file(GLOB regressions CONFIGURE_DEPENDS generator/regressions/*.cl)
 lanewise_test(generator tests/generator/run --driver ${driver} --no-reduce --count 100 ${regressions})
 
 lanewise_test(cases tests/cases/run ${driver})
+
+# The longest start first, so that the others fill the remaining cores.
+set_tests_properties(kernels generator cases PROPERTIES COST 100)

@@ -24,6 +24,12 @@ void selectDriver() {
   setenv("OCL_ICD_FILENAMES", driver.c_str(), 1);
 }
 
+void enableChecks() {
+  const char *level = std::getenv("LANEWISE_CHECK");
+  if (!level || std::string_view(level) != "2")
+    setenv("LANEWISE_CHECK", "1", 1);
+}
+
 cl_device_id openDevice() {
   selectDriver();
   if (!dlopen(driverPath().c_str(), RTLD_LAZY))

@@ -13,6 +13,9 @@ std::filesystem::path driverPath();
 /// Makes the loader, in this process and its children, find that driver and no other.
 void selectDriver();
 
+/// Turns checked mode on, here and in children. A higher level that is already set stays.
+void enableChecks();
+
 /// Selects the driver and returns its device, or throws Error.
 cl_device_id openDevice();
 

@@ -20,7 +20,8 @@ template <typename Check> void forManyRanges(const Check &check) {
 
 TEST(GroupSizes, TilesKeepTheCompilersPromise) {
   forManyRanges([](const Extent &global, uint32_t threads) {
-    const Extent tile = chooseGroupSize({.observesGroups = false}, {.global = global}, threads, false);
+    const Extent tile =
+        chooseGroupSize({.observesGroups = false}, {.global = global}, threads, false);
     EXPECT_TRUE(tile[0] == global[0] || tile[0] % kFusedRowMultiple == 0);
     uint64_t tiles = 1;
     for (int d = 0; d < 3; ++d) {

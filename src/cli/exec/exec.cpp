@@ -66,7 +66,7 @@ class ExecCommand final : public Command {
       throw UsageError("exec needs a command, as in: lanewise exec -- clinfo");
     selectDriver();
     if (check_)
-      setenv("LANEWISE_CHECK", "1", 1);
+      enableChecks();
     return profile_ || !trace_.empty() ? runProfiled() : becomeCommand(words_);
   }
 

@@ -89,7 +89,7 @@ class RunCommand final : public Command {
     if (repeats_ == 0u)
       throw UsageError("--repeat takes a number above 0");
     if (check_)
-      setenv("LANEWISE_CHECK", "1", 1);
+      enableChecks();
     setenv("LANEWISE_LOG", "1", 1); // The driver says why it refuses a launch.
     cl_device_id device = openDevice();
     const ProgramImage program =
