@@ -40,6 +40,7 @@ kernel void converts(global int4 *data, global atomic_int *flag)
 {
     int expected = any(data[0]) + all(data[1]);
     atomic_compare_exchange_weak(flag, &expected, 1);
+    data[5].x = (uchar)as_long2(data[6]).x * 3 + (char)as_long2(data[6]).y;
     data[2] = convert_int4(convert_uchar4_sat_rte(data[3])) + convert_int4(as_uint4(data[4]));
 }
 

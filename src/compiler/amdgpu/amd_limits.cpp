@@ -41,6 +41,10 @@ std::string missingFromR600(const Instruction &instruction) {
   if (instruction.isAtomic() &&
       involves(instruction, [](Type *type) { return type->isIntegerTy(64); }))
     return "64-bit atomics";
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) && !instruction.use_empty() &&
+      instruction.getOperand(0)->getType() ==
+          pointerType(*instruction.getModule(), AddressSpace::Global))
+    return "printf or the result of an atomic on global memory";
   if (any_of(instruction.operands(), isWritableVariable))
     return "program-scope variables";
   return missingWithoutHsa(instruction);

@@ -39,7 +39,8 @@ bool lacks(const TargetInfo &target, StringRef feature) {
     return mentions({"generic"});
   case TargetFamily::SpirV:
     // Each needs an extension of SPIR-V, or a later version.
-    return mentions({"cl_khr_subgroup_", "_atomic_add", "_atomic_min_max", "float_atomics"});
+    return mentions(
+        {"cl_khr_subgroup_", "bit_ops", "_atomic_add", "_atomic_min_max", "float_atomics"});
   default:
     return false;
   }

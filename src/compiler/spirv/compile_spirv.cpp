@@ -6,6 +6,8 @@
 #include "compiler/spirv/standard_builtins.h"
 #include "compiler/support/llvm_passes.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
@@ -34,6 +36,18 @@ void inlineKernelBodies(Module &module) {
       function.addFnAttr(Attribute::AlwaysInline);
     }
   runLlvmPasses(module, "always-inline,globaldce,function(mem2reg,simplifycfg)", nullptr);
+}
+
+/// The back end merges two integer casts in a row, and loses the type of the result.
+void separateCasts(Module &module) {
+  const auto isIntegerCast = IsaPred<TruncInst, ZExtInst, SExtInst>;
+  for (Function &function : module)
+    for (Instruction &cast : instructions(function))
+      if (isIntegerCast(&cast) && isIntegerCast(cast.getOperand(0))) {
+        Value *inner = cast.getOperand(0);
+        cast.setOperand(0, BinaryOperator::CreateOr(inner, Constant::getNullValue(inner->getType()),
+                                                    "", cast.getIterator()));
+      }
 }
 
 /// The back end looks for the type of a printf format in the wrong function, and so may stop for
@@ -65,6 +79,7 @@ Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
   if (Error error = useStandardBuiltins(program))
     return error;
   inlineKernelBodies(module);
+  separateCasts(module);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
 

@@ -54,7 +54,7 @@ CallLowering loweringOf(const BuiltinName &builtin) {
 /// The grid functions need a buffer that only our own launchers supply, and the others a later
 /// version of SPIR-V or an extension.
 bool isMissing(StringRef name, const Type &result) {
-  return name == "grid_barrier" || name == "get_sync_buffer" ||
+  return name == "grid_barrier" || name == "get_sync_buffer" || name == "bit_reverse" ||
          name.starts_with("sub_group_shuffle") || name.ends_with("_rotate") ||
          (name.starts_with("atomic_fetch_") && result.isFloatingPointTy());
 }
@@ -68,8 +68,7 @@ bool needsOurLibrary(const Function &builtin) {
     return source == builtin.getReturnType() || (!givesFloat && source->isIntOrIntVectorTy());
   }
   return name == "any" || name == "all" || name.starts_with("atomic_compare_exchange") ||
-         name.starts_with("bitfield_") || name == "bit_reverse" ||
-         (name.starts_with("dot") && !givesFloat);
+         name.starts_with("bitfield_") || (name.starts_with("dot") && !givesFloat);
 }
 
 } // namespace
