@@ -54,6 +54,7 @@ private:
   std::byte *allocateZeroed(size_t bytes);
   LaunchFacts facts() const { return {context_, block_, extents_}; }
   std::optional<Nanoseconds> estimate() const;
+  void updateEstimate(Nanoseconds busy);
   uint64_t placeLocalArguments(uint64_t scratchBytes);
   Nanoseconds runRange(const Variant &variant, uint64_t first, uint64_t end,
                        std::optional<Nanoseconds> expected);
@@ -171,6 +172,15 @@ std::optional<Nanoseconds> Launch::estimate() const {
   return saturatingMultiply(perItem, volume(context_.globalSize)) / kPicosecondsPerNanosecond;
 }
 
+void Launch::updateEstimate(Nanoseconds busy) {
+  // One interrupt should not send a tiny kernel to the workers: it takes two slow launches in a
+  // row.
+  if (estimate().value_or(kSerialTime) < kSerialTime / 2)
+    busy = std::min(busy, 3 * kSerialTime / 4);
+  code_.picosecondsPerItem.store(busy * kPicosecondsPerNanosecond / volume(context_.globalSize) + 1,
+                                 std::memory_order_relaxed);
+}
+
 bool Launch::isBrief() const {
   // A kernel may wait for the host through shared memory, and must not do so inside an enqueue.
   return !prepared_ || (!sharesMemoryWithHost_ && estimate().value_or(kSerialTime) < kSerialTime);
@@ -242,8 +252,7 @@ void Launch::run() {
     variant = &code_.chooser.tuneNow(facts(), *prepared_);
   busy += runRange(*variant, sampled, groups, expected);
 
-  code_.picosecondsPerItem.store(busy * kPicosecondsPerNanosecond / items + 1,
-                                 std::memory_order_relaxed);
+  updateEstimate(busy);
   code_.chooser.record(facts(), *prepared_, *variant, busy);
   flushPrintfBuffer();
   if (checker_)
@@ -259,6 +268,8 @@ void Launch::releaseOperands() {
 } // namespace
 
 Ref<Command> makeLaunch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_type type) {
+  // The arena sizes its blocks in floating point.
+  const DefaultFloatEnvironment environment;
   return make<Launch>(queue, kernel, range, type);
 }
 
