@@ -62,8 +62,8 @@ void freezePointerLayouts(Function &function) {
 class Renumberer final : ValueMapTypeRemapper, ValueMaterializer {
 public:
   /// `oldLayout` is that of the numbers that `spaces` maps from.
-  Renumberer(Module &module, DataLayout oldLayout, SmallDenseMap<unsigned, unsigned> spaces)
-      : module_(module), oldLayout_(std::move(oldLayout)), spaces_(std::move(spaces)) {}
+  Renumberer(Module &module, const DataLayout &oldLayout, SmallDenseMap<unsigned, unsigned> spaces)
+      : module_(module), oldLayout_(oldLayout), spaces_(std::move(spaces)) {}
 
   void run() {
     const auto variables = to_vector(make_pointer_range(module_.globals()));
