@@ -57,6 +57,12 @@ def test_local_memory_is_counted_in_the_generations_granule(lanewise, binary, ta
     assert 1 <= gpu["occupancy"] <= 10
 
 
+@pytest.mark.parametrize("target", ["tahiti", "gfx900", "spirv"])
+def test_kernel_name_need_not_be_ascii(lanewise, target):
+    lanewise("compile", "-", "--target", target, "-o", "out", input="kernel void größe() {}")
+    assert inspect(lanewise, "out")["kernels"][0]["name"] == "größe"
+
+
 def test_dispatch_with_partial_groups(lanewise, binary):
     path = binary("tahiti")
     tiled, greet = inspect(lanewise, path, "--global", "100,30", "--local", "16,10")["kernels"]

@@ -9,6 +9,7 @@
 #include "abi/amd_registers.h"
 #include "compiler/gpu/gpu_program.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -97,6 +98,11 @@ private:
 
   bool rewriteDirective(StringRef line) {
     const auto [name, value] = line.split(' ');
+    if (name == ".amdhsa_kernel" && !isASCII(value)) {
+      // LLVM prints this name without the quotes that its assembler needs.
+      out_ << formatv("\t{0} \"{1}\"\n", name, value);
+      return true;
+    }
     if (name == ".amdhsa_kernarg_size")
       figures_[name] = std::stoul(value.str());
     const bool isSingle = name == ".amdhsa_float_round_mode_32";

@@ -4,6 +4,7 @@
 // RUN: %{refuses} cypress -D BODY='apart(v)' | grep "kernel 'k' uses function calls (to 'apart')"
 // RUN: %{refuses} cypress -D BODY='atom_inc((global long *)v)' | grep "kernel 'k' uses 64-bit atomics"
 // RUN: %{refuses} cypress -D BODY='v[1] = atomic_inc(v)' | grep "kernel 'k' uses printf or the result of an atomic"
+// RUN: %{refuses} cypress -D BODY='mem_fence(CLK_GLOBAL_MEM_FENCE)' | grep "kernel 'k' uses a memory fence"
 // RUN: %{refuses} cypress -D BODY='static global int n; *v = n++' | grep "kernel 'k' uses program-scope variables"
 // RUN: %{refuses} cypress -D BODY='int a[900]; a[v[0]] = v[1]; *v = a[v[2]]' | grep "kernel 'k' uses too many registers"
 // RUN: %{refuses} tahiti -D BODY='local int a[4]; *(volatile generic int *)(*v ? (generic int *)a : v) = 1' | grep "kernel 'k' uses generic pointers"
