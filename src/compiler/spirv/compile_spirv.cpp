@@ -90,7 +90,8 @@ Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
   Expected<std::string> binary = generateGpuCode(module, *machine, CodeGenFileType::ObjectFile);
   if (!binary)
     return binary;
-  return addManifestStrings(withoutExtension(*binary, kPrintfExtension), program.manifest);
+  return addManifestStrings(inStrictForms(withoutExtension(*binary, kPrintfExtension)),
+                            program.manifest);
 }
 
 } // namespace lanewise

@@ -3,6 +3,7 @@
 #include "abi/manifest_lines.h"
 #include "compiler/support/failure.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/EndianStream.h>
@@ -18,15 +19,25 @@ constexpr size_t kIdBoundOffset = 3 * kWordBytes;
 constexpr size_t kHeaderBytes = 5 * kWordBytes;
 /// An OpString's text follows its opcode and its id.
 constexpr size_t kStringTextOffset = 2 * kWordBytes;
+constexpr uint32_t kUniformConstant = 0;
+/// Its number in OpenCL.std, the only set of extended instructions that we import.
+constexpr uint32_t kPrintf = 184;
 
 enum Opcode : uint16_t {
   OpString = 7,
   OpExtension = 10,
   OpExtInstImport = 11,
+  OpExtInst = 12,
   OpMemoryModel = 14,
   OpEntryPoint = 15,
   OpExecutionMode = 16,
   OpCapability = 17,
+  OpTypeInt = 21,
+  OpTypePointer = 32,
+  OpConstant = 43,
+  OpConstantNull = 46,
+  OpVariable = 59,
+  OpBitcast = 124,
   OpExecutionModeId = 331,
 };
 
@@ -62,6 +73,43 @@ std::string withoutExtension(StringRef binary, StringRef name) {
   for (const StringRef instruction : instructionsOf(binary))
     if (opcodeOf(instruction) != OpExtension || instruction.substr(kWordBytes).rtrim('\0') != name)
       result += instruction;
+  return result;
+}
+
+std::string inStrictForms(StringRef binary) {
+  std::string result = binary.take_front(kHeaderBytes).str();
+  raw_string_ostream out(result);
+  const auto emit = [&](uint16_t opcode, ArrayRef<uint32_t> operands) {
+    Writer words(out, endianness::little);
+    words.write<uint32_t>((operands.size() + 1) << 16 | opcode);
+    words.write(operands);
+  };
+  uint32_t nextId = read32le(binary.data() + kIdBoundOffset);
+  uint32_t wordType = 0, textType = 0;
+  DenseSet<uint32_t> variables;
+  for (const StringRef instruction : instructionsOf(binary)) {
+    const uint16_t opcode = opcodeOf(instruction);
+    SmallVector<uint32_t> operands;
+    for (size_t at = kWordBytes; at < instruction.size(); at += kWordBytes)
+      operands.push_back(read32le(instruction.data() + at));
+
+    if (opcode == OpConstantNull && operands[0] == wordType) {
+      emit(OpConstant, {wordType, operands[1], 0});
+      continue;
+    }
+    if (opcode == OpExtInst && operands[3] == kPrintf && variables.contains(operands[4])) {
+      emit(OpBitcast, {textType, nextId, operands[4]});
+      operands[4] = nextId++;
+    }
+    emit(opcode, operands);
+    if (opcode == OpVariable)
+      variables.insert(operands[1]);
+    if (opcode == OpTypeInt && operands[1] == 32)
+      wordType = operands[0];
+    if (opcode == OpTypeInt && operands[1] == 8)
+      emit(OpTypePointer, {textType = nextId++, kUniformConstant, operands[0]});
+  }
+  write32le(result.data() + kIdBoundOffset, nextId);
   return result;
 }
 
