@@ -8,6 +8,8 @@ function(lanewise_sanitized_tests NAME SANITIZERS)
   set(target api_tests_${NAME})
   add_executable(${target} EXCLUDE_FROM_ALL ${sanitized_sources} private_cache.cpp)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # clang-tidy would check each shared source again, with headers that may not be built.
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   set(flags -fsanitize=${SANITIZERS} -fno-sanitize-recover=all)
   target_compile_options(${target} PRIVATE -O0 -gline-tables-only ${flags})
   target_link_options(${target} PRIVATE ${flags})

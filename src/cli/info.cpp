@@ -117,7 +117,7 @@ class InfoCommand final : public Command {
       fmt::print("{}", formatJson(info));
     else
       print(info);
-    return info["compiler_fault"] == "" ? 0 : 1;
+    return info["compiler_fault"].get<std::string>().empty() ? 0 : 1;
   }
 
   bool json_ = false;

@@ -8,6 +8,8 @@ function(lanewise_fuzzer NAME)
   list(TRANSFORM fuzzer_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/src/)
   add_executable(fuzz_${NAME} EXCLUDE_FROM_ALL ${NAME}.cpp ${fuzzer_SOURCES})
   set_target_properties(fuzz_${NAME} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # Fuzzers are built only on request, and clang-tidy needs a finished build.
+  set_target_properties(fuzz_${NAME} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(fuzz_${NAME} PRIVATE -O1 -gline-tables-only ${flags})
   target_link_options(fuzz_${NAME} PRIVATE ${flags})
