@@ -12,6 +12,7 @@
 #include "builtins/maths/exact.h"
 #include "builtins/maths/exponential.h"
 #include "builtins/maths/exponents.h"
+#include "builtins/maths/flushed.h"
 #include "builtins/maths/hyperbolic.h"
 #include "builtins/maths/inverse_trigonometric.h"
 #include "builtins/maths/logarithm.h"

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -182,6 +183,25 @@ def test_exact_functions_when_denormals_are_flushed(device):
     assert results["nextafter(x, 1.0f)"][1] == np.nextafter(x[1], np.float32(1))
     assert results["frexp(x, &whole)"][1] == 0.75
     assert results["cbrt(x)"][1] == 0
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_no_flushed_operand_comes_back_as_a_result(device, dtype):
+    tiny = np.finfo(dtype).tiny / 4
+    x, y = np.array([[tiny, 0, -tiny, 0, tiny], [0, tiny, 0, -tiny, -tiny]], dtype)
+    names = ["fmin(x, y)", "fmax(x, y)", "minmag(x, y)", "maxmag(x, y)", "remainder(x, y + 1)"]
+    for name, result in evaluate(device, names, dtype, "-cl-denorms-are-zero", x=x, y=y).items():
+        assert not result.any(), name
+
+
+def test_remquo_rounds_its_quotient_by_a_remainder_that_is_flushed(device):
+    tiny = float(np.finfo(np.float32).tiny)
+    x = np.array([2.125 * tiny, 3.375 * tiny, 3e38], np.float32)
+    y = np.full(3, 1.25 * tiny, np.float32)
+    name = "(remquo(x, y, &quotient), quotient)"
+    result = evaluate(device, [name], np.int32, "-cl-denorms-are-zero", "int quotient;", x=x, y=y)
+    exact = [round(Fraction(float(each)) / Fraction(1.25 * tiny)) % 128 for each in x]
+    assert result[name].tolist() == exact
 
 
 def test_lgamma_and_its_sign(device):

@@ -15,9 +15,20 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-Error linkAndRetarget(Module &module, const Triple &triple, bool relaxedMath) {
+BuiltinOptions builtinOptionsOf(const Module &module) {
+  BuiltinOptions options;
+  for (const Function &function : module) {
+    const ProgramOptions program = programOptionsOf(function);
+    options.relaxedMath |= program.relaxedMath;
+    if (program.floatMode != FloatMode{})
+      options.floatMode = program.floatMode;
+  }
+  return options;
+}
+
+Error linkAndRetarget(Module &module, const Triple &triple, const BuiltinOptions &options) {
   lowerNativeMaths(module, triple);
-  if (Error error = linkBuiltins(module, {.relaxedMath = relaxedMath}))
+  if (Error error = linkBuiltins(module, options))
     return error;
   retarget(module, triple);
   return Error::success();
@@ -53,10 +64,9 @@ bool isLinkable(const Function &declaration) {
 }
 
 Error linkLibrary(Module &module, const Triple &triple) {
-  const bool relaxedMath = any_of(
-      module, [](const Function &function) { return programOptionsOf(function).relaxedMath; });
+  const BuiltinOptions options = builtinOptionsOf(module);
   if (module.getTargetTriple().isSPIR())
-    return linkAndRetarget(module, triple, relaxedMath);
+    return linkAndRetarget(module, triple, options);
 
   // The library is for spir64, so the functions that the GPU's own IR calls are prepared apart.
   auto library = std::make_unique<Module>("library", module.getContext());
@@ -65,7 +75,7 @@ Error linkLibrary(Module &module, const Triple &triple) {
   for (Function &function : module)
     if (function.isDeclaration() && isLinkable(function))
       defineThroughLibrary(function, *library);
-  if (Error error = linkAndRetarget(*library, triple, relaxedMath))
+  if (Error error = linkAndRetarget(*library, triple, options))
     return error;
   if (Linker::linkModules(module, std::move(library)))
     return failure("the IR cannot be linked with the built-in library");

@@ -44,6 +44,15 @@ const StringMap<std::string> &exportedSymbols() {
   return symbols;
 }
 
+LibraryName formFor(const LibraryName &name, const BuiltinOptions &options) {
+  const PrecisionMode &mode = name.type == "d" ? options.floatMode.f64 : options.floatMode.f32;
+  for (const auto &[prefix, applies] : {std::pair("relaxed_", options.relaxedMath),
+                                        std::pair("flushed_", mode.denormals != Denormals::Keep)})
+    if (LibraryName form{prefix + name.function, name.type}; applies && libraryExports(form))
+      return form;
+  return name;
+}
+
 /// The library's own notes on language version and compiler must not become the program's.
 void removeNamedMetadata(Module &library) {
   for (NamedMDNode &node : make_early_inc_range(library.named_metadata()))
@@ -84,13 +93,11 @@ bool libraryExports(const LibraryName &name) {
 
 Function &BitcodeLibrary::declare(const LibraryName &name) {
   if (!library)
-    library =
-        loadLazily(edition == Edition::Avx512 ? lanewiseAvx512Bitcode : lanewisePortableBitcode,
-                   module.getContext());
+    library = loadLazily(options.x86Features.contains("+avx512vl") ? lanewiseAvx512Bitcode
+                                                                   : lanewisePortableBitcode,
+                         module.getContext());
 
-  const LibraryName relaxed{"relaxed_" + name.function, name.type};
-  const std::string &symbol =
-      exportedSymbols().at(symbolPrefix(relaxedMath && libraryExports(relaxed) ? relaxed : name));
+  const std::string &symbol = exportedSymbols().at(symbolPrefix(formFor(name, options)));
   const Function &definition = *library->getFunction(symbol);
   auto &declaration = cast<Function>(
       *module.getOrInsertFunction(symbol, definition.getFunctionType(), definition.getAttributes())

@@ -1,6 +1,8 @@
 // The functions of src/builtins, whose bitcode is part of this program.
 #pragma once
 
+#include "compiler/library/link_builtins.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
@@ -22,12 +24,10 @@ bool libraryExports(const LibraryName &name);
 /// Brings library functions into one module. Reads no bitcode unless one is asked for.
 class BitcodeLibrary {
 public:
-  enum class Edition : uint8_t { Portable, Avx512 };
+  BitcodeLibrary(llvm::Module &module, const BuiltinOptions &options)
+      : module(module), options(options) {}
 
-  BitcodeLibrary(llvm::Module &module, Edition edition, bool relaxedMath)
-      : module(module), edition(edition), relaxedMath(relaxedMath) {}
-
-  /// The library must export the name. Gives the relaxed form, if it exists and is allowed.
+  /// The library must export the name. Gives the form that suits the options, if there are several.
   llvm::Function &declare(const LibraryName &name);
 
   /// Defines all declared functions, with internal linkage.
@@ -35,8 +35,7 @@ public:
 
 private:
   llvm::Module &module;
-  Edition edition;
-  bool relaxedMath;
+  BuiltinOptions options;
   std::unique_ptr<llvm::Module> library;
 };
 

@@ -68,10 +68,7 @@ Error linkBuiltins(Module &module, const BuiltinOptions &options) {
 
 Error linkChosenBuiltins(Module &module, const BuiltinOptions &options,
                          function_ref<bool(const Function &)> isChosen) {
-  using Edition = BitcodeLibrary::Edition;
-  BitcodeLibrary library(
-      module, options.x86Features.contains("+avx512vl") ? Edition::Avx512 : Edition::Portable,
-      options.relaxedMath);
+  BitcodeLibrary library(module, options);
   // Expanding adds declarations, none of which needs expanding itself.
   for (Function *function : to_vector(make_pointer_range(module))) {
     if (!function->isDeclaration() || !isChosen(*function))

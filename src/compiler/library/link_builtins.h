@@ -1,6 +1,8 @@
 // The OpenCL C built-in library, as the compiler's pipelines see it.
 #pragma once
 
+#include "abi/float_mode.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 
@@ -13,6 +15,7 @@ struct BuiltinOptions {
   /// The x86 features of the CPU, as LLVM lists them ("+avx2,+fma,..."); empty for other targets.
   /// They choose among instructions, such as estimates, that only some CPUs have.
   llvm::StringRef x86Features;
+  FloatMode floatMode;
 };
 
 /// Replaces each call of a built-in function in a spir64 module by instructions, or by calls of

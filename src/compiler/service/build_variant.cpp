@@ -67,7 +67,8 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   if (Error error = lowerPrintf(module).takeError())
     return error;
   if (Error error = linkBuiltins(module, {.relaxedMath = options.relaxedMath,
-                                          .x86Features = machine.getTargetFeatureString()}))
+                                          .x86Features = machine.getTargetFeatureString(),
+                                          .floatMode = manifest.floatMode}))
     return error;
   observe("link-builtins", module);
 

@@ -12,10 +12,10 @@ cl::opt<bool> relaxedMath("builtins-relaxed-math", cl::desc("Link the relaxed ma
 cl::opt<std::string> x86Features("builtins-x86-features",
                                  cl::desc("Link built-ins for a CPU with these features"));
 
-const RegisteredPass link("link-builtins", "Define the built-in functions that a module calls",
-                          [](Module &module) {
-                            return linkBuiltins(module, {relaxedMath, x86Features});
-                          });
+const RegisteredPass
+    link("link-builtins", "Define the built-in functions that a module calls", [](Module &module) {
+      return linkBuiltins(module, {.relaxedMath = relaxedMath, .x86Features = x86Features});
+    });
 
 } // namespace
 } // namespace lanewise
