@@ -47,6 +47,9 @@ void expandBitCast(BitCastInst &cast) {
   Value *bits =
       from ? ConstantInt::get(whole, 0) : builder.CreateBitCast(cast.getOperand(0), whole);
   for (unsigned index = 0; from && index < from->getNumElements(); ++index) {
+    // An element that was never set must not poison the others.
+    if (isa_and_present<UndefValue>(findScalarElement(cast.getOperand(0), index)))
+      continue;
     const uint64_t width = from->getScalarSizeInBits();
     Value *element = builder.CreateBitCast(builder.CreateExtractElement(cast.getOperand(0), index),
                                            builder.getIntNTy(width));
