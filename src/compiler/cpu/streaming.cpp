@@ -16,33 +16,88 @@ namespace {
 
 constexpr int64_t kLineBytes = 64;
 /// Enough lines in flight to cover the latency of memory.
-constexpr int64_t kPrefetchBytes = 3072;
-constexpr int64_t kPrefetchIterations = 6;
+constexpr int64_t kPrefetchBytes = 2048;
+constexpr int64_t kPrefetchIterations = 4;
+/// A prefetch's locality. The first level has too few ways and miss buffers for many streams.
+constexpr unsigned kSecondLevelCache = 2;
+/// A run this long gains from prefetches within itself, though those near its end are wasted.
+constexpr int64_t kLongRunBytes = 4 * kPrefetchBytes;
 /// A line is still in the cache when an access this far behind gets to it.
 constexpr int64_t kReuseBytes = 256 << 10;
 /// Smaller stores that bypass the cache leave too many lines half written.
 constexpr uint64_t kLeastBypassBytes = 32;
 
-/// A hint is a distance to prefetch at, or this.
-constexpr int64_t kBypass = 0;
+struct Hint {
+  /// Where to prefetch, relative to the access; 0 for nowhere.
+  int64_t distance = 0;
+  /// A store of whole lines goes around the cache, and needs no prefetch.
+  bool bypasses = false;
+};
 
 bool isInGlobalMemory(const Instruction &access) {
   return getLoadStoreAddressSpace(&access) == static_cast<unsigned>(AddressSpace::Global);
 }
 
-void setHint(Instruction &access, int64_t hint) {
+void setHint(Instruction &access, const Hint &hint) {
   LLVMContext &context = access.getContext();
+  const auto field = [&](int64_t value) {
+    return ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt64Ty(context), value));
+  };
   access.setMetadata(simd::kAccessHint,
-                     MDNode::get(context, ConstantAsMetadata::get(ConstantInt::getSigned(
-                                              Type::getInt64Ty(context), hint))));
+                     MDNode::get(context, {field(hint.distance), field(hint.bypasses)}));
 }
 
-/// How far ahead of an access its stream will soon be; 0 if that is not known.
-int64_t distanceAhead(const simd::AddressSum &address, const Loop *loop, bool smallObjects) {
-  if (!loop)
-    return kPrefetchBytes;
-  const int64_t step = simd::stepPerIteration(address, *loop, smallObjects).value_or(0);
-  return step == 0 ? 0 : step * std::max(kPrefetchIterations, kPrefetchBytes / std::abs(step));
+Hint hintOf(const Instruction &access) {
+  const auto field = [&](unsigned index) {
+    return mdconst::extract<ConstantInt>(access.getMetadata(simd::kAccessHint)->getOperand(index))
+        ->getSExtValue();
+  };
+  return {field(0), field(1) != 0};
+}
+
+/// How an access moves through memory.
+struct Course {
+  /// How far ahead it will soon be; 0 if that is not known.
+  int64_t distance = kPrefetchBytes;
+  /// It finds in the cache what an access less than this far ahead has fetched.
+  int64_t wake = kReuseBytes;
+};
+
+Course courseInLoop(const simd::AddressSum &address, const Loop &loop, bool smallObjects) {
+  const int64_t step = simd::stepPerIteration(address, loop, smallObjects).value_or(0);
+  return {step == 0 ? 0 : step * std::max(kPrefetchIterations, kPrefetchBytes / std::abs(step)),
+          kLineBytes};
+}
+
+/// The bytes that an address moves when one of the region's parameters grows by one.
+int64_t factorOf(const simd::AddressSum &address, const ItemFunction &item,
+                 function_ref<bool(const Input &)> isWanted) {
+  for (const auto &[term, factor] : address.terms)
+    if (const auto *parameter = dyn_cast<llvm::Argument>(term.first);
+        parameter && isInt<32>(factor) && isWanted(item.inputs[parameter->getArgNo()]))
+      return factor;
+  return 0;
+}
+
+/// Where a group's row does not continue in the next group, as in a transpose, what lies beyond it
+/// is not needed soon. The same work-item of a later group shows what is.
+Course courseAcrossGroups(const simd::AddressSum &address, const ItemFunction &item) {
+  const std::optional<GroupSize> &size = item.geometry.localSize;
+  const int64_t perItem = std::abs(factorOf(address, item, [](const Input &input) {
+    return input.kind == Input::Kind::Position && input.index == 0;
+  }));
+  const int64_t perGroup = factorOf(address, item, [](const Input &input) {
+    return input.kind == Input::Kind::Implicit && input.query.value == ImplicitValue::GroupId &&
+           input.query.dimension == 0;
+  });
+  if (!size || perItem == 0 || std::abs(perGroup) <= perItem * (*size)[0])
+    return {};
+  const int64_t rowBytes = perItem * (*size)[0];
+  const int64_t wake = std::max(perItem, kLineBytes);
+  if (rowBytes >= kLongRunBytes)
+    return {.wake = wake};
+  const int64_t groupBytes = rowBytes * (*size)[1] * (*size)[2];
+  return {perGroup * divideCeilSigned(kPrefetchBytes, groupBytes), wake};
 }
 
 /// Copies the calculation of `value` to `builder`, if it needs only parameters.
@@ -104,8 +159,9 @@ bool startsRowsOnLines(const simd::AddressSum &address, const Function &region) 
 void prefetch(Instruction &access, Value *address, int64_t distance) {
   IRBuilder<> builder(&access);
   Value *ahead = builder.CreateConstGEP1_64(builder.getInt8Ty(), address, distance);
-  builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
-                          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+  builder.CreateIntrinsic(
+      Intrinsic::prefetch, {ahead->getType()},
+      {ahead, builder.getInt32(0), builder.getInt32(kSecondLevelCache), builder.getInt32(1)});
 }
 
 void bypassCache(Instruction &store, Value *address, uint64_t bytes) {
@@ -142,7 +198,7 @@ void markStreamsAcrossBarriers(Function &item, ArrayRef<Barrier> barriers, const
         simd::decomposeAddress(getLoadStorePointerOperand(&access), key.smallBuffers), *loop,
         key.smallBuffers);
     if (step && *step != 0)
-      setHint(access, 2 * *step);
+      setHint(access, {.distance = 2 * *step});
   }
 }
 
@@ -157,6 +213,7 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
   struct Stream {
     simd::AddressSum address;
     Instruction *front;
+    int64_t distance;
   };
   std::vector<Stream> streams;
   Function *leadIn = nullptr;
@@ -169,11 +226,13 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
       continue;
     const simd::AddressSum address = simd::decomposeAddress(pointer, key.smallBuffers);
     const Loop *loop = loops.getLoopFor(access.getParent());
+    const Course course =
+        loop ? courseInLoop(address, *loop, key.smallBuffers) : courseAcrossGroups(address, item);
     const auto *buffer = dyn_cast<llvm::Argument>(getUnderlyingObject(pointer));
     const Input *input = buffer ? &item.inputs[buffer->getArgNo()] : nullptr;
     if (mayBypass && input && input->kind == Input::Kind::Argument &&
         !manifest.arguments[input->index].isRead) {
-      setHint(access, kBypass);
+      setHint(access, {.distance = course.distance, .bypasses = true});
       if (!leadIn && !loop && item.geometry.traversal == Traversal::Fused &&
           !item.geometry.isTransposed && fillsWholeVectors(access, shapes) &&
           !startsRowsOnLines(address, region))
@@ -183,19 +242,16 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
     // Of accesses a constant apart, as in a stencil, the foremost fetches for the others.
     const auto stream = find_if(streams, [&](const Stream &other) {
       return other.address.hasSameTerms(address) &&
-             std::abs(other.address.constant - address.constant) <
-                 (loop ? kLineBytes : kReuseBytes) &&
+             std::abs(other.address.constant - address.constant) < course.wake &&
              loops.getLoopFor(other.front->getParent()) == loop;
     });
     if (stream == streams.end())
-      streams.push_back({address, &access});
+      streams.push_back({address, &access, course.distance});
     else if (address.constant >= stream->address.constant + kLineBytes)
-      *stream = {address, &access};
+      *stream = {address, &access, course.distance};
   }
   for (const Stream &stream : streams)
-    if (const int64_t distance = distanceAhead(
-            stream.address, loops.getLoopFor(stream.front->getParent()), key.smallBuffers))
-      setHint(*stream.front, distance);
+    setHint(*stream.front, {.distance = stream.distance});
   return leadIn;
 }
 
@@ -206,22 +262,20 @@ void lowerStreams(Function &entry) {
   bool bypasses = false;
   for (Instruction *access :
        to_vector(make_pointer_range(make_filter_range(instructions(entry), isHinted)))) {
-    const int64_t hint =
-        mdconst::extract<ConstantInt>(access->getMetadata(simd::kAccessHint)->getOperand(0))
-            ->getSExtValue();
+    const Hint hint = hintOf(*access);
     const bool stores = access->getType()->isVoidTy();
     Value *address = access->getOperand(stores ? 1 : 0);
     Type *type = stores ? access->getOperand(0)->getType() : access->getType();
     const uint64_t bytes = entry.getDataLayout().getTypeStoreSize(type);
     if (!type->isVectorTy())
       continue;
-    if (hint != kBypass) {
-      for (uint64_t line = 0; line < bytes; line += kLineBytes)
-        prefetch(*access, address, hint + static_cast<int64_t>(line));
-    } else if (stores && bytes >= kLeastBypassBytes) {
+    if (hint.bypasses && stores && bytes >= kLeastBypassBytes) {
       bypassCache(*access, address, std::min<uint64_t>(bytes, kLineBytes));
       bypasses = true;
     }
+    // After bypassCache(), this is the store of a partial line, which may straddle two.
+    for (uint64_t line = 0; hint.distance != 0 && line < bytes + hint.bypasses; line += kLineBytes)
+      prefetch(*access, address, hint.distance + static_cast<int64_t>(line));
   }
   for (BasicBlock &block : entry)
     if (bypasses && isa<ReturnInst>(block.getTerminator()))
