@@ -41,8 +41,7 @@ public:
     const simd::ShapeAnalysis shapes = analyseCareful();
     if (mayBeScalar && maySpin(shapes.flow().loops()))
       return keepScalar("a loop may wait for another work-item");
-    if (mayBeScalar && key_.plan == kModelPlan &&
-        TileCost(shapes, vectorRegisters()).favoursScalar(region_.extents[0])) {
+    if (mayBeScalar && key_.plan == kModelPlan && favoursScalar(shapes)) {
       code_.choice.rivals = {kFirstTilePlan};
       return keepScalar("its accesses would be gathers and scatters, with little else to do");
     }
@@ -89,6 +88,14 @@ private:
   simd::ShapeAnalysis analyseCareful() const { return {function_, chunkOf({}, false)}; }
   simd::ShapeAnalysis analyseFast(const Tile &tile) const {
     return {function_, chunkOf(tile, true)};
+  }
+
+  bool favoursScalar(const simd::ShapeAnalysis &careful) const {
+    if (!TileCost(careful, vectorRegisters()).favoursScalar(region_.extents[0]))
+      return false;
+    // The rows of a tile may turn gathers into transposes.
+    return key_.effort != Effort::Tuned || region_.extents[1] == 1U ||
+           TileCost(analyseFast({2, 2}), vectorRegisters()).isMostlyScalarWork();
   }
 
   RegionCode keepScalar(StringRef reason) {

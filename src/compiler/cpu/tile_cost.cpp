@@ -4,6 +4,7 @@
 #include "compiler/cpu/row_walks.h"
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/record_gather.h"
+#include "compiler/simd/transposed_access.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -35,6 +36,8 @@ struct Timing {
   double cycles;
   double latency;
   bool isScalarWork = false;
+  /// Spent once for all rows of a tile.
+  double cyclesPerColumn = 0;
 };
 
 /// The time of a whole group, shared among its members.
@@ -45,6 +48,8 @@ Timing timingOf(const simd::AccessGroup &group, const simd::ShapeAnalysis &shape
   const bool stores = isa<StoreInst>(group.leader);
   const auto bytes = static_cast<double>(
       group.leader->getDataLayout().getTypeStoreSize(getLoadStoreType(group.leader)));
+  if (simd::isTransposed(group, shapes))
+    return {.cycles = 2, .latency = 12, .cyclesPerColumn = (stores ? 1 : 0.8) * lanes};
   if (address.hasBase()) {
     SmallDenseSet<int64_t> starts;
     for (const int64_t offset : address.offsets)
@@ -163,6 +168,7 @@ TileCost::Body TileCost::measure(const simd::ShapeAnalysis &shapes, const Loop *
     const simd::PartAxes axes = shapes.shapeOf(instruction).axes;
     body.instructions += timing.cycles > 0.1;
     body.cycles[axes] += timing.cycles;
+    body.cycles[simd::kColumns] += timing.cyclesPerColumn;
     body.scalarCycles += timing.isScalarWork ? timing.cycles : 0;
     if (Value *pointer = getLoadStorePointerOperand(instruction);
         loop && pointer && shapes.shapeOf(pointer).span() > 0)

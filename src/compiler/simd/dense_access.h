@@ -15,6 +15,8 @@ public:
   /// Empty if a gather or scatter is better, or the only way.
   static std::optional<DenseAccess> plan(Emitter &emitter, const AccessGroup &group, bool isFull);
 
+  size_t windowCount() const { return windows_.size(); }
+
   /// `address` is the base of the leader's address. Values are vectors, one for each member.
   llvm::SmallVector<llvm::Value *> load(llvm::Value *address, llvm::Value *mask) const;
   void store(llvm::ArrayRef<llvm::Value *> values, llvm::Value *address, llvm::Value *mask) const;

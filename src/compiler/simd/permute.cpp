@@ -1,6 +1,7 @@
 #include "compiler/simd/permute.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/Analysis/VectorUtils.h>
 
 using namespace llvm;
 
@@ -85,6 +86,21 @@ SmallVector<Value *> permute(IRBuilderBase &builder, ArrayRef<Value *> inputs,
   SmallVector<Value *> results;
   route(builder, registers, outputs, results);
   return results;
+}
+
+SmallVector<Value *> splitRecords(IRBuilderBase &builder, ArrayRef<Value *> records,
+                                  ArrayRef<unsigned> elements) {
+  const unsigned lanes = records.size();
+  const unsigned pitch = cast<FixedVectorType>(records[0]->getType())->getNumElements();
+  SmallVector<Value *> packed;
+  for (unsigned first = 0; first < lanes; first += lanes / pitch)
+    packed.push_back(pitch == lanes
+                         ? records[first]
+                         : concatenateVectors(builder, records.slice(first, lanes / pitch)));
+  SmallVector<Selection> selections;
+  for (const unsigned element : elements)
+    selections.push_back(createStrideMask(element, pitch, lanes));
+  return permute(builder, packed, selections);
 }
 
 } // namespace lanewise::simd

@@ -13,4 +13,9 @@ llvm::SmallVector<llvm::Value *> permute(llvm::IRBuilderBase &builder,
                                          llvm::ArrayRef<llvm::Value *> inputs,
                                          llvm::ArrayRef<Selection> outputs);
 
+/// From a short vector for each lane, makes a vector of all lanes for each of `elements`.
+llvm::SmallVector<llvm::Value *> splitRecords(llvm::IRBuilderBase &builder,
+                                              llvm::ArrayRef<llvm::Value *> records,
+                                              llvm::ArrayRef<unsigned> elements);
+
 } // namespace lanewise::simd

@@ -3,8 +3,6 @@
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/dense_access.h"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 using namespace llvm;
 
 namespace lanewise::simd {
@@ -90,20 +88,11 @@ SmallVector<Value *> gatherRecords(Emitter &emitter, const AccessGroup &group, u
         pitch == record.elements
             ? static_cast<Value *>(builder.CreateAlignedLoad(type, address, Align(1)))
             : builder.CreateMaskedLoad(type, address, Align(1), ConstantVector::get(wanted)));
-  const unsigned lanes = emitter.chunk.lanes;
-  SmallVector<Value *> packed;
-  for (unsigned first = 0; first < lanes; first += lanes / pitch)
-    packed.push_back(pitch == lanes ? records[first]
-                                    : concatenateVectors(
-                                          builder, ArrayRef(records).slice(first, lanes / pitch)));
 
-  SmallVector<Selection> selections;
-  for (const GroupedAccess &member : group.members) {
-    const auto element =
-        static_cast<unsigned>((member.displacement - record.firstByte) / record.elementBytes);
-    selections.push_back(createStrideMask(element, pitch, lanes));
-  }
-  SmallVector<Value *> values = permute(builder, packed, selections);
+  SmallVector<unsigned> elements;
+  for (const GroupedAccess &member : group.members)
+    elements.push_back((member.displacement - record.firstByte) / record.elementBytes);
+  SmallVector<Value *> values = splitRecords(builder, records, elements);
   for (auto [value, member] : zip(values, group.members))
     value = castElements(builder, value, emitter.widenType(member.access->getType()));
   return values;

@@ -6,6 +6,7 @@
 #include "compiler/simd/nearby_gather.h"
 #include "compiler/simd/record_gather.h"
 #include "compiler/simd/table_lookup.h"
+#include "compiler/simd/transposed_access.h"
 
 using namespace llvm;
 
@@ -157,9 +158,22 @@ private:
   Value *mask_;
 };
 
+bool isBestTransposed(Emitter &emitter, const AccessGroup &group) {
+  if (!isTransposed(group, emitter.shapes) ||
+      !all_of(emitter.mask, [&](const Value *lanes) { return emitter.isFull(lanes); }))
+    return false;
+  const auto dense = DenseAccess::plan(emitter, group, true);
+  return !dense ||
+         dense->windowCount() * emitter.chunk.rows > group.members.size() * emitter.chunk.lanes;
+}
+
 } // namespace
 
 void widenAccesses(Emitter &emitter, const AccessGroup &group) {
+  if (isBestTransposed(emitter, group)) {
+    widenTransposed(emitter, group);
+    return;
+  }
   PartAxes axes = 0;
   for (const GroupedAccess &member : group.members)
     axes |= emitter.shapeOf(member.access).axes;
