@@ -27,7 +27,7 @@ class Fit:
     terms: dict[str, int]
 
 
-def exponential(name: str, base: str, log_base: mp.mpf) -> Fit:
+def exponential(name: str, base: str, log_base: mp.mpf, float_terms: int = 5) -> Fit:
     reach = 0.3469 / float(log_base)
     return Fit(
         name,
@@ -35,7 +35,7 @@ def exponential(name: str, base: str, log_base: mp.mpf) -> Fit:
         lambda x: mp.expm1(x * log_base) / x,
         lambda x: abs(x) / mp.exp(x * log_base),
         (-reach, reach),
-        {"float": 5, "double": 11},
+        {"float": float_terms, "double": 11},
     )
 
 
@@ -88,7 +88,8 @@ def stirling_remainder(x: mp.mpf) -> mp.mpf:
 def fits() -> Iterator[Fit]:
     yield exponential("expTail", "e", mp.mpf(1))
     yield exponential("exp2Tail", "2", mp.log(2))
-    yield exponential("exp10Tail", "10", mp.log(10))
+    # A term more than the bound needs: piglit spends most of it on rounding its arguments.
+    yield exponential("exp10Tail", "10", mp.log(10), float_terms=6)
     yield Fit(
         "expm1Tail",
         "e^x - 1 = x + x^2 P(x)",

@@ -156,6 +156,12 @@ def test_one_lane_gives_the_same_bits(device, python):
     assert check_accuracy_with(python, "float", LANEWISE_LANES=1) == check_accuracy(device, "float")
 
 
+def test_float_exp10_leaves_room_for_a_rounded_argument(device):
+    x = np.linspace(-4, 4, 4001, dtype=np.float32)
+    (result,) = evaluate(device, ["exp10(x)"], np.float32, x=x).values()
+    assert_within("exp10(x)", result, 10 ** x.astype(np.longdouble), 1.25, x)
+
+
 def test_results_that_users_expect_to_be_exact(device):
     x = np.arange(1, 11, dtype=np.float32)
     exact = {

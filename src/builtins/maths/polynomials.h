@@ -33,10 +33,10 @@ inline double exp2Tail(double x) {
                     0x1.e61beeac6ebddp-28, 0x1.e79b40884da8fp-32);
 }
 
-/// 10^x = 1 + x P(x), for x in [-0.151, 0.151]; error 9.2e-08.
+/// 10^x = 1 + x P(x), for x in [-0.151, 0.151]; error 2.0e-09.
 inline float exp10Tail(float x) {
-  return polynomial(x, 0x1.26bb16p+1f, 0x1.5350dp+1f, 0x1.04743ep+1f, 0x1.2d8236p+0f,
-                    0x1.12bc62p-1f);
+  return polynomial(x, 0x1.26bb1cp+1f, 0x1.53524ap+1f, 0x1.046f68p+1f, 0x1.2bd9d8p+0f,
+                    0x1.1584f8p-1f, 0x1.a68b5ep-3f);
 }
 
 /// 10^x = 1 + x P(x), for x in [-0.151, 0.151]; error 3.4e-18.
