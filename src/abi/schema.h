@@ -204,6 +204,7 @@ void fields(auto &visit, VariantInfo &info) {
   visit("scratch_bytes", info.scratchBytes);
   visit("rival_plans", info.rivalPlans);
   visit("decisive_arguments", info.decisiveArguments);
+  visit("compile_nanoseconds", info.compileNanoseconds);
   visit("remarks", info.remarks);
   visit("checks", info.checks);
 }

@@ -87,6 +87,8 @@ struct VariantInfo {
   std::vector<uint32_t> rivalPlans;
   /// Arguments whose values set a trip count, stride or divisor, and so are worth making known.
   std::vector<uint32_t> decisiveArguments;
+  /// The runtime fills this in, and the cache remembers it.
+  uint64_t compileNanoseconds = 0;
   /// In any order, with repeats.
   std::vector<Remark> remarks;
   CheckTable checks;

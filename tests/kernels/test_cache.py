@@ -44,7 +44,8 @@ def test_kernels_loaded_without_a_cache_stay_apart(host, tmp_path):
             assert out[0] == n
         assert len(os.listdir("/proc/self/fd")) == before
     """
-    host(script, LANEWISE_CACHE_MIB=0)
+    # With more threads, a second compiler would start, and have descriptors of its own.
+    host(script, LANEWISE_CACHE_MIB=0, LANEWISE_THREADS=1)
     assert not (tmp_path / "cache").exists()
 
 

@@ -41,3 +41,30 @@ def test_code_tuned_for_other_arguments_is_not_used(python):
 @pytest.mark.parametrize("plan", [1, 2, 9, 14, 18, 27])
 def test_forced_plans(python, plan):
     python(launches(1, "199, 77, 131"), env={"LANEWISE_EFFORT": "tuned", "LANEWISE_PLAN": plan})
+
+
+def test_created_kernels_are_built_while_another_is_launched(host, tmp_path):
+    script = """
+        import json
+        from pathlib import Path
+
+        def compiled():
+            lines = Path(os.environ["LANEWISE_PROFILE"]).read_text().splitlines()
+            events = [json.loads(line.rstrip(",")) for line in lines]
+            return [e["name"] for e in events if e["cat"] == "build" and not e["args"]["cached"]]
+
+        device = Device()
+        program = device.build('''
+            kernel void first(global int *o) { o[get_global_id(0)] = 1; }
+            kernel void second(global int *o) { o[get_global_id(0)] += get_global_id(0); }
+            kernel void never_created(global int *o) { *o = 3; }''')
+        first, second = cl.Kernel(program, "first"), cl.Kernel(program, "second")
+        out = np.zeros(64, np.int32)
+        device.launch(first, 64, None, out)
+        while "second" not in compiled():
+            time.sleep(0.01)
+        device.launch(second, 64, None, out)
+        assert (out == 1 + np.arange(64)).all()
+        assert sorted(compiled()) == ["first", "program", "second"]
+    """
+    host(script, LANEWISE_THREADS=2, LANEWISE_PROFILE=tmp_path / "profile")

@@ -23,14 +23,17 @@ constexpr uint32_t kMaxCompilers = 16;
 
 struct Slot {
   CompilerProcess process;
+  Priority priority = Priority::Normal;
   bool isLent = false;
   Nanoseconds lastUse = 0;
 };
 
 class CompilerPool {
 public:
-  // One more than the threads, so that a background build never holds up the host's.
-  CompilerPool() : slots_(std::min(settings().threads + 1, kMaxCompilers)) {
+  // Two more than the threads, so that no build of our own holds up the host's.
+  CompilerPool() : slots_(std::min(settings().threads + 2, kMaxCompilers)) {
+    // A process cannot regain its priority.
+    slots_.back().priority = Priority::Idle;
     // They would end by themselves, but as orphans, which not every container reaps.
     std::atexit(stopIdleCompilers);
     afterFork([this] {
@@ -42,12 +45,13 @@ public:
     });
   }
 
-  Slot &borrow() {
+  Slot &borrow(Priority priority) {
     while (true) {
       Guard guard = hold(Lock::Compilers);
       Slot *best = nullptr;
       for (Slot &slot : slots_)
-        if (!slot.isLent && (!best || (slot.process.isRunning() && !best->process.isRunning())))
+        if (!slot.isLent && slot.priority == priority &&
+            (!best || (slot.process.isRunning() && !best->process.isRunning())))
           best = &slot;
       if (best) {
         best->isLent = true;
@@ -108,13 +112,16 @@ CompilerPool &pool() {
 
 Reply failure(const std::string &reason) { return {.log = "error: " + reason}; }
 
-Reply converse(CompilerProcess &process, const Bytes &request) {
+Reply converse(Slot &slot, const Bytes &request) {
+  CompilerProcess &process = slot.process;
   const std::string program = supportDirectory() + "/lanewise-compiler";
   std::string death;
   // A process that was already running may have been killed while idle, which costs no attempt.
   for (int attempt = process.isRunning() ? -1 : 0; attempt < kAttempts; ++attempt) {
     if (const int error = process.isRunning() ? 0 : process.start(program))
       return failure("cannot start " + program + ": " + std::strerror(error) + "\n");
+    if (slot.priority == Priority::Idle)
+      process.yieldToOthers();
     const Nanoseconds deadline = now() + settings().buildSeconds * kSecond;
     if (const auto answer = process.exchange(request, deadline))
       if (auto reply = decodeReply(*answer))
@@ -129,12 +136,12 @@ Reply converse(CompilerProcess &process, const Bytes &request) {
 
 } // namespace
 
-Reply askCompiler(const Request &request) {
+Reply askCompiler(const Request &request, Priority priority) {
   const Bytes message = encode(request);
   const auto giveBack = [](Slot *slot) { pool().giveBack(*slot); };
-  const std::unique_ptr<Slot, decltype(giveBack)> slot(&pool().borrow());
+  const std::unique_ptr<Slot, decltype(giveBack)> slot(&pool().borrow(priority));
   try {
-    return converse(slot->process, message);
+    return converse(*slot, message);
   } catch (const std::bad_alloc &) {
     // Half a reply is left in the socket.
     slot->process.stop();

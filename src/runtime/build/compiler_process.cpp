@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -97,6 +98,11 @@ int CompilerProcess::start(const std::string &program) {
   if (error != 0)
     disown();
   return error;
+}
+
+void CompilerProcess::yieldToOthers() const {
+  // Each thread has a priority of its own, and the process group names them all.
+  setpriority(PRIO_PGRP, pid_, PRIO_MAX);
 }
 
 bool CompilerProcess::awaitSocket(short events, Nanoseconds deadline) const {

@@ -19,6 +19,8 @@ public:
   bool isRunning() const { return pid_ != 0; }
   /// Returns zero or an errno value.
   int start(const std::string &program);
+  /// Gives the running process the lowest priority.
+  void yieldToOthers() const;
   /// Empty if the process ends, or `deadline` passes, before it has answered.
   std::optional<Bytes> exchange(const Bytes &request, Nanoseconds deadline);
   /// Ends the process. Returns what is known of a death of its own, and its last output.

@@ -58,6 +58,9 @@ void PlanRace::decide() {
   const bool isHopeless = runs >= 2 && rival_.leastPerItem > kHopelessShare * leader_.leastPerItem;
   if (runs < kRunsEach && !isHopeless)
     return;
+  // The others were expected to come close to the leader, so they cannot catch this one.
+  if (kHopelessShare * rival_.leastPerItem < leader_.leastPerItem)
+    untried_.clear();
   if (rival_.leastPerItem < kWinningShare * leader_.leastPerItem)
     leader_ = rival_;
   rival_ = {};

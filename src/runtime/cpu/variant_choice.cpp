@@ -1,5 +1,6 @@
 #include "runtime/cpu/variant_choice.h"
 
+#include "runtime/cpu/build_ahead.h"
 #include "runtime/cpu/variant_keys.h"
 #include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
@@ -14,16 +15,26 @@ namespace {
 constexpr uint32_t kMaxSpecialVariants = 6;
 /// After this many, tuned variants assume nothing that could change.
 constexpr uint32_t kMaxSpecialRaces = 6;
-/// Thread time after which a kernel is tuned.
-constexpr Nanoseconds kWarmingTime = 4'000 * kMicrosecond;
 /// Tuning cannot shorten a launch below this, which is mostly overhead.
 constexpr Nanoseconds kTrivialTime = 2 * kMicrosecond;
+
+/// Thread time after which a kernel is tuned. The compiler takes a core from the launches, and for
+/// longer the larger the kernel is.
+Nanoseconds warmingTime(const Variant &quick) {
+  return std::clamp<Nanoseconds>(quick.info.compileNanoseconds / 6, 4 * kMillisecond,
+                                 200 * kMillisecond);
+}
 
 } // namespace
 
 VariantChooser::VariantChooser(std::shared_ptr<const ProgramCode> program,
                                const KernelManifest &kernel)
     : store_(std::make_shared<VariantStore>(std::move(program), kernel)) {}
+
+void VariantChooser::expect() {
+  if (!isExpected_.exchange(true))
+    expectLaunch(store_);
+}
 
 const Variant &VariantChooser::quickVariant(const LaunchFacts &launch) {
   const VariantKey key = specialKey(store_->kernel(), launch);
@@ -110,7 +121,7 @@ void VariantChooser::record(const LaunchFacts &launch, const Variant &prepared,
   std::optional<uint32_t> plan;
   if (family.race) {
     plan = family.race->record(picked, busy, volume(launch.context.globalSize));
-  } else if ((family.busy += busy) >= kWarmingTime) {
+  } else if ((family.busy += busy) >= warmingTime(prepared)) {
     startRace(family);
     plan = family.key.plan;
   }

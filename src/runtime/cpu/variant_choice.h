@@ -17,6 +17,8 @@ class VariantChooser {
 public:
   VariantChooser(std::shared_ptr<const ProgramCode> program, const KernelManifest &kernel);
 
+  /// When the host creates the kernel.
+  void expect();
   /// When a launch is enqueued: a variant that suits it. May wait for the compiler.
   const Variant &prepare(const LaunchFacts &launch);
   /// When it is about to run: `prepared`, or a better variant that has since been loaded.
@@ -44,6 +46,7 @@ private:
   void startRace(Family &family);
 
   std::shared_ptr<VariantStore> store_;
+  std::atomic<bool> isExpected_ = false;
   std::atomic<uint32_t> specialVariants_ = 0;
   std::atomic<uint32_t> raceCount_ = 0;
   /// Under Lock::VariantChoice.

@@ -59,6 +59,10 @@ Footprint footprintOf(const LaunchFacts &launch) {
   return bytes > kOwnCacheMultiple * ownCache ? Footprint::Large : Footprint::Small;
 }
 
+bool isAlwaysKnown(const Argument &argument) {
+  return argument.kind == ArgumentKind::Sampler || argument.kind == ArgumentKind::Image;
+}
+
 GroupSize narrow(const uint64_t (&size)[3]) {
   return {static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1]),
           static_cast<uint32_t>(size[2])};
@@ -99,9 +103,19 @@ VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch) {
     key.localSize = narrow(launch.context.localSize);
   for (uint32_t index = 0; index < kernel.arguments.size(); ++index) {
     const Argument &argument = kernel.arguments[index];
-    if (argument.kind == ArgumentKind::Sampler || argument.kind == ArgumentKind::Image)
+    if (isAlwaysKnown(argument))
       key.knownArguments.push_back({index, knownBits(argument, launch)});
   }
+  return key;
+}
+
+std::optional<VariantKey> likelyKey(const KernelManifest &kernel) {
+  const std::optional<GroupSize> &required = kernel.attributes.requiredGroupSize;
+  if ((kernel.observesGroups && !required) || std::ranges::any_of(kernel.arguments, isAlwaysKnown))
+    return std::nullopt;
+  VariantKey key = generalKey(kernel, {LaunchContext{}, nullptr, {}});
+  if (kernel.observesGroups)
+    key.localSize = required;
   return key;
 }
 

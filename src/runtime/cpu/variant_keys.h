@@ -12,6 +12,9 @@ VariantKey generalKey(const KernelManifest &kernel, const LaunchFacts &launch);
 /// Adds the local size, samplers and image formats.
 VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch);
 
+/// The special key that a first launch is likely to have, unless only a launch can tell.
+std::optional<VariantKey> likelyKey(const KernelManifest &kernel);
+
 /// Makes a key tuned, and adds the global size and the values of the `decisive` arguments.
 VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
                     const KernelManifest &kernel, const LaunchFacts &launch);

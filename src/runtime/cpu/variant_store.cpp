@@ -3,7 +3,7 @@
 #include "abi/digest.h"
 #include "runtime/build/build_service.h"
 #include "runtime/build/cache.h"
-#include "runtime/build/compiler_client.h"
+#include "runtime/cpu/build_ahead.h"
 #include "runtime/profile.h"
 #include "runtime/settings.h"
 #include "runtime/support/locks.h"
@@ -36,13 +36,16 @@ const Variant *VariantStore::find(const VariantKey &key) const {
   return found == variants_.end() ? nullptr : &*found;
 }
 
-const Variant &VariantStore::build(const VariantKey &key) {
+const Variant &VariantStore::build(const VariantKey &key, Priority priority) {
   if (const Variant *known = find(key); known && known->entry)
     return *known;
+  isUntouched_ = false;
   // Two threads may both get here. That wastes a build, but neither can be stranded by a fork.
   const Nanoseconds start = now();
-  Variant variant = produce(key);
+  Variant variant = produce(key, priority);
   variant.buildTime = now() - start;
+  if (const Variant *faster = find(key); faster && faster->entry)
+    return *faster;
   const Guard guard = hold(Lock::Variants);
   return variants_.emplace_front(std::move(variant));
 }
@@ -67,14 +70,17 @@ std::string VariantStore::cacheKeyFor(const VariantKey &key) const {
   return cacheKey(requestFor(key, Bytes(program_->digest.begin(), program_->digest.end())));
 }
 
-Variant VariantStore::produce(const VariantKey &key) const {
+Variant VariantStore::produce(const VariantKey &key, Priority priority) const {
   ProfileSpan span("build", kernel_.name, "cached", 1);
   const std::string entry = cacheKeyFor(key);
   std::optional<Reply> reply = mayUseCache() ? loadFromCache(entry) : std::nullopt;
   bool isOnDisk = reply.has_value();
   if (!reply) {
     span.setFigure(0);
-    reply = askCompiler(requestFor(key, program_->image.bitcode));
+    buildAhead();
+    const Nanoseconds start = now();
+    reply = askCompiler(requestFor(key, program_->image.bitcode), priority);
+    reply->variant.compileNanoseconds = now() - start;
     if (reply->outcome != Outcome::Success)
       return {.key = key, .log = std::move(reply->log)};
     isOnDisk = storeInCache(entry, *reply);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "abi/messages.h"
+#include "runtime/build/compiler_client.h"
 #include "runtime/cpu/loaded_code.h"
 #include "runtime/support/clock.h"
 
+#include <atomic>
 #include <functional>
 #include <list>
 #include <memory>
@@ -37,20 +39,23 @@ public:
 
   const KernelManifest &kernel() const { return kernel_; }
 
+  /// Whether no build has begun.
+  bool isUntouched() const { return isUntouched_; }
   /// The outcome of a finished build, good or bad, or null.
   const Variant *find(const VariantKey &key) const;
   /// Waits for the cache or the compiler, unless the variant is loaded. A failure is tried again.
-  const Variant &build(const VariantKey &key);
+  const Variant &build(const VariantKey &key, Priority priority = Priority::Normal);
   /// Returns at once. Another thread calls `deliver` later, unless the store has gone by then.
   void buildInBackground(const VariantKey &key, std::function<void(const Variant &)> deliver);
 
 private:
   VariantRequest requestFor(const VariantKey &key, Bytes bitcode) const;
   std::string cacheKeyFor(const VariantKey &key) const;
-  Variant produce(const VariantKey &key) const;
+  Variant produce(const VariantKey &key, Priority priority) const;
 
   std::shared_ptr<const ProgramCode> program_;
   const KernelManifest &kernel_;
+  std::atomic<bool> isUntouched_ = true;
   /// The latest first.
   std::list<Variant> variants_;
 };
