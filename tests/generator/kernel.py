@@ -71,6 +71,10 @@ class _Kernel:
         self._global_ids()
         self._inputs()
         result = self._outputs()
+        if not self.synchronises and draft.chance(0.15):
+            self.lines += self._grid_stride_loop(draft, scope, is_whole_kernel=True)
+            return
+        scope.idioms.append(self._grid_stride_loop)
         self._atomics()
         self.lines.append("uint sum = 1;")
         self.lines += statements.variable(draft, scope, False) + statements.variable(draft, scope)
@@ -192,7 +196,6 @@ class _Kernel:
             whole = draft.choice([each.type for each in scope.aggregates] or ["uint4", "Record"])
             pattern, size = self._owned(whole)
             statements.expose(draft, scope, Aggregate(pattern, whole, size, writable=True))
-        scope.idioms.append(self._grid_stride_loop)
         return f"{draft.buffer_argument('uint', 'result', self.count.high)}[me]"
 
     def _atomics(self) -> None:
@@ -210,7 +213,7 @@ class _Kernel:
         drawn = draft.buffer_argument("uint", "drawn", 64)
         return [f"{{ uint t = atomic_inc({counter}); atomic_add(&{drawn}[t % 64], t * t); }}"]
 
-    def _grid_stride_loop(self, draft: Draft, scope: Scope) -> Lines:
+    def _grid_stride_loop(self, draft: Draft, scope: Scope, is_whole_kernel: bool = False) -> Lines:
         total = draft.scalar_argument(draft.randint(1, 4 * self.count.high))
         type, counter = (
             draft.weighted(ANY_TYPE),
@@ -223,7 +226,8 @@ class _Kernel:
         inner.arrays.append(own)
         inner.offer_exit("break;")
         inner.offer_exit("continue;")
-        body = control.block(draft, inner, 2) if draft.chance(0.5) else []
+        body = ["uint sum = 1;"] if is_whole_kernel else []
+        body += control.block(draft, inner, 2) if draft.chance(0.5) else []
         body += statements.update(draft, own.at(counter), Expressions(draft, inner).any())
         head = f"{counter.type.name} {counter} = me; {counter} < {total}; {counter} += {self.count}"
         return braced(f"for ({head})", body)

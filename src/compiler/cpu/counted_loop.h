@@ -9,7 +9,7 @@ using LoopBody = llvm::function_ref<void(llvm::Value *counter)>;
 /// Emits a loop that runs at least once. `emitEnd` is called after the body, which may thus lower
 /// it.
 inline void emitCountedLoop(llvm::IRBuilderBase &builder, llvm::Value *begin,
-                            llvm::function_ref<llvm::Value *()> emitEnd, uint64_t step,
+                            llvm::function_ref<llvm::Value *()> emitEnd, llvm::Value *step,
                             LoopBody body) {
   llvm::BasicBlock *before = builder.GetInsertBlock();
   auto *loop = llvm::BasicBlock::Create(builder.getContext(), "loop", before->getParent());
@@ -18,8 +18,7 @@ inline void emitCountedLoop(llvm::IRBuilderBase &builder, llvm::Value *begin,
   llvm::PHINode *counter = builder.CreatePHI(begin->getType(), 2);
   body(counter);
 
-  llvm::Value *next =
-      builder.CreateAdd(counter, llvm::ConstantInt::get(begin->getType(), step), "", true, true);
+  llvm::Value *next = builder.CreateAdd(counter, step, "", true, true);
   llvm::Value *goesOn = builder.CreateICmpULT(next, emitEnd());
   counter->addIncoming(begin, before);
   counter->addIncoming(next, builder.GetInsertBlock());
@@ -30,7 +29,8 @@ inline void emitCountedLoop(llvm::IRBuilderBase &builder, llvm::Value *begin,
 
 inline void emitCountedLoop(llvm::IRBuilderBase &builder, llvm::Value *begin, llvm::Value *end,
                             uint64_t step, LoopBody body) {
-  emitCountedLoop(builder, begin, [&] { return end; }, step, body);
+  emitCountedLoop(
+      builder, begin, [&] { return end; }, llvm::ConstantInt::get(begin->getType(), step), body);
 }
 
 } // namespace lanewise::cpu

@@ -3,6 +3,7 @@
 #include "abi/cpu_launch.h"
 #include "compiler/cpu/counted_loop.h"
 #include "compiler/cpu/launch_values.h"
+#include "compiler/cpu/rounds.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -16,12 +17,13 @@ namespace {
 /// What the loops of all regions share.
 struct Frame {
   const ItemFunction &item;
-  const LaunchValues &launch;
+  LaunchValues &launch;
   IRBuilder<> &builder;
   /// Two copies, or the first chunk would overwrite a loop counter that the second has yet to read.
   Value *stateIn;
   Value *stateOut;
   Value *undefinedState;
+  Value *round;
   SmallVector<CallInst *> calls;
 
   Value *id(uint64_t value) const { return ConstantInt::get(item.idType(), value); }
@@ -34,6 +36,15 @@ struct Frame {
   Value *itemCount() const {
     const Triple &size = launch.localSize();
     return builder.CreateMul(builder.CreateMul(size[0], size[1]), size[2]);
+  }
+  void onlyIf(Value *condition, function_ref<void()> body) const {
+    BasicBlock *then = newBlock("then");
+    BasicBlock *after = newBlock("after");
+    builder.CreateCondBr(condition, then, after);
+    builder.SetInsertPoint(then);
+    body();
+    builder.CreateBr(after);
+    builder.SetInsertPoint(after);
   }
 };
 
@@ -63,7 +74,8 @@ public:
         const auto body = [&](Value *x) { runTile({x, y, z}); };
         const unsigned width = code_.lanes * code_.choice.tile.columns;
         if (region_.reportsRowLimit)
-          emitCountedLoop(builder_, begin_[0], [&] { return reportedEnd(); }, width, body);
+          emitCountedLoop(
+              builder_, begin_[0], [&] { return reportedEnd(); }, frame_.id(width), body);
         else if (code_.leadIn)
           runShiftedRow({begin_[0], y, z}, width, body);
         else
@@ -98,19 +110,10 @@ private:
 
   void runShiftedRow(const Triple &start, unsigned width, LoopBody body) {
     Value *first = lesser(builder_.CreateAdd(start[0], call(code_.leadIn, start, {})), end_[0]);
-    onlyIf(builder_.CreateICmpNE(first, start[0]), [&] { call(code_.careful, start, {}, first); });
-    onlyIf(builder_.CreateICmpNE(first, end_[0]),
-           [&] { emitCountedLoop(builder_, first, end_[0], width, body); });
-  }
-
-  void onlyIf(Value *condition, function_ref<void()> body) {
-    BasicBlock *then = frame_.newBlock("then");
-    BasicBlock *after = frame_.newBlock("after");
-    builder_.CreateCondBr(condition, then, after);
-    builder_.SetInsertPoint(then);
-    body();
-    builder_.CreateBr(after);
-    builder_.SetInsertPoint(after);
+    frame_.onlyIf(builder_.CreateICmpNE(first, start[0]),
+                  [&] { call(code_.careful, start, {}, first); });
+    frame_.onlyIf(builder_.CreateICmpNE(first, end_[0]),
+                  [&] { emitCountedLoop(builder_, first, end_[0], width, body); });
   }
 
   void runTile(const Triple &corner) {
@@ -171,6 +174,8 @@ private:
       return frame_.stateIn;
     case Input::Kind::StateOut:
       return frame_.stateOut;
+    case Input::Kind::Round:
+      return frame_.round;
     default:
       return frame_.launch.valueOf(input);
     }
@@ -233,6 +238,30 @@ void emitRegions(Frame &frame, const RegionGraph &graph, ArrayRef<RegionCode> co
   builder.SetInsertPoint(done);
 }
 
+void emitRounds(Frame &frame, const RegionGraph &graph, ArrayRef<RegionCode> code,
+                GroupRange groups) {
+  IRBuilder<> &builder = frame.builder;
+  const auto run = [&](unsigned region) {
+    frame.launch.forEachGroup(
+        groups, [&] { WorkItemLoops(frame, graph.regions[region], code[region]).emit(); });
+  };
+  const auto isReported = [&](size_t field) {
+    return builder.CreateIsNotNull(builder.CreateLoad(builder.getInt64Ty(), frame.report(field)));
+  };
+  const auto emitEnd = [&] {
+    Value *someLeave = isReported(offsetof(RoundReport, leaves));
+    Value *allGoOn =
+        builder.CreateAnd(isReported(offsetof(RoundReport, goesOn)), builder.CreateNot(someLeave));
+    return builder.CreateSelect(allGoOn, frame.id(kMostRounds), frame.id(0));
+  };
+  emitCountedLoop(builder, frame.id(0), emitEnd, frame.id(1), [&](Value *round) {
+    frame.round = round;
+    builder.CreateMemSet(frame.stateOut, builder.getInt8(0), graph.stateBytes, Align());
+    run(0);
+  });
+  frame.onlyIf(isReported(offsetof(RoundReport, goesOn)), [&] { run(1); });
+}
+
 void renameMetadata(Function &function, unsigned from, unsigned to) {
   for (Instruction &instruction : instructions(function))
     if (MDNode *node = instruction.getMetadata(from)) {
@@ -273,8 +302,13 @@ Function *buildEntryPoint(const ItemFunction &item, const KernelManifest &manife
               .builder = builder,
               .stateIn = newState(),
               .stateOut = newState(),
-              .undefinedState = newState()};
-  launch.forEachGroup([&] { emitRegions(frame, graph, code); });
+              .undefinedState = newState(),
+              .round = ConstantInt::get(item.idType(), 0)};
+  if (graph.runsInRounds)
+    launch.forEachPiece(kItemsPerRound,
+                        [&](GroupRange groups) { emitRounds(frame, graph, code, groups); });
+  else
+    launch.forEachGroup(launch.groups(), [&] { emitRegions(frame, graph, code); });
   builder.CreateRetVoid();
   inlineKeepingScopes(*launch.entry(), frame.calls);
   launch.entry()->setSubprogram(item.function->getSubprogram());

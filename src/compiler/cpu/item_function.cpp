@@ -74,6 +74,7 @@ private:
       declare({Input::Kind::Scratch}, builder_.getPtrTy());
     declare({Input::Kind::StateIn}, builder_.getPtrTy());
     declare({Input::Kind::StateOut}, builder_.getPtrTy());
+    declare({Input::Kind::Round}, id_);
   }
 
   void declareImplicitInputs() {
@@ -147,6 +148,8 @@ private:
       return geometry.isWhole(input.index) ? kMaxGroupItems : any;
     if (input.kind == Input::Kind::Slot || input.kind == Input::Kind::ChunkSlot)
       return 1 << 20;
+    if (input.kind == Input::Kind::Round)
+      return kMostRounds;
     if (input.kind != Input::Kind::Implicit || input.query.value >= ImplicitValue::StageInOrigin)
       return std::nullopt;
     if (input.query.value == ImplicitValue::LocalSize)

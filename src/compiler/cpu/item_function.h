@@ -23,6 +23,8 @@ struct Input {
     /// The group's state as a region finds it, and as the region leaves it.
     StateIn,
     StateOut,
+    /// See rounds.h.
+    Round,
     /// Kernel argument `index`.
     Argument,
     Implicit,
@@ -46,10 +48,13 @@ enum FixedInput : uint8_t {
   kCollectiveMemory,
   kStateIn,
   kStateOut,
+  kRound,
   kLocalSizeX,
   kLocalSizeY,
   kLocalSizeZ,
 };
+
+inline constexpr uint64_t kMostRounds = 1 << 30;
 
 /// Hands out a thread's scratch memory.
 class ScratchLayout {

@@ -1,6 +1,7 @@
 #include "compiler/cpu/launch_values.h"
 
 #include "abi/cpu_launch.h"
+#include "compiler/cpu/counted_loop.h"
 
 #include <llvm/IR/Module.h>
 
@@ -114,13 +115,32 @@ void LaunchValues::enterGroup(const Triple &id, const Triple &enqueued, const Tr
   }
 }
 
-void LaunchValues::forEachGroup(function_ref<void()> body) {
+GroupRange LaunchValues::groups() const {
+  return {entry_->getArg(kFirstGroup), entry_->getArg(kEndGroup)};
+}
+
+void LaunchValues::forEachPiece(uint64_t items, function_ref<void(GroupRange)> body) {
+  Value *count = builder_.getInt64(items);
+  for (unsigned dimension = 0; dimension < 3; ++dimension)
+    count = builder_.CreateUDiv(
+        count, readImplicit({ImplicitValue::EnqueuedLocalSize, dimension}, count->getType()));
+  count = builder_.CreateBinaryIntrinsic(Intrinsic::umax, count, builder_.getInt64(1));
+  const GroupRange all = groups();
+  emitCountedLoop(
+      builder_, all.first, [&] { return all.end; }, count,
+      [&](Value *first) {
+        body({first, builder_.CreateBinaryIntrinsic(Intrinsic::umin,
+                                                    builder_.CreateAdd(first, count), all.end)});
+      });
+}
+
+void LaunchValues::forEachGroup(GroupRange range, function_ref<void()> body) {
   Type *idType = item_.idType();
   Triple count{};
   Triple enqueued{};
   Triple global{};
   Triple first{};
-  Value *rest = entry_->getArg(kFirstGroup);
+  Value *rest = range.first;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     Value *groups = readImplicit({ImplicitValue::GroupCount, dimension}, builder_.getInt64Ty());
     count[dimension] = builder_.CreateTrunc(groups, idType);
@@ -133,7 +153,7 @@ void LaunchValues::forEachGroup(function_ref<void()> body) {
 
   BasicBlock *before = builder_.GetInsertBlock();
   auto *loop = BasicBlock::Create(builder_.getContext(), "group", entry_);
-  Value *groups = builder_.CreateSub(entry_->getArg(kEndGroup), entry_->getArg(kFirstGroup));
+  Value *groups = builder_.CreateSub(range.end, range.first);
   builder_.CreateBr(loop);
   builder_.SetInsertPoint(loop);
   PHINode *left = builder_.CreatePHI(groups->getType(), 2);

@@ -7,6 +7,12 @@ namespace lanewise::cpu {
 
 using Triple = std::array<llvm::Value *, 3>;
 
+/// Linear numbers of groups, in 64 bits. Never empty.
+struct GroupRange {
+  llvm::Value *first;
+  llvm::Value *end;
+};
+
 class LaunchValues {
 public:
   /// Declares the entry point, and leaves the builder in its first block.
@@ -15,8 +21,12 @@ public:
 
   llvm::Function *entry() const { return entry_; }
   llvm::Value *scratch() const;
-  /// Emits the loop over the call's groups. The methods below are for use in its body.
-  void forEachGroup(llvm::function_ref<void()> body);
+  /// The groups that the call must run.
+  GroupRange groups() const;
+  /// Emits a loop that cuts the call's groups into pieces of about `items` work-items.
+  void forEachPiece(uint64_t items, llvm::function_ref<void(GroupRange)> body);
+  /// The methods below are for use in the loop's body.
+  void forEachGroup(GroupRange range, llvm::function_ref<void()> body);
 
   /// Null for an input that the work-item loops or the regions supply.
   llvm::Value *valueOf(unsigned input) const { return values_[input]; }

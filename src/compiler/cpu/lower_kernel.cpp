@@ -11,6 +11,7 @@
 #include "compiler/cpu/lane_dimension.h"
 #include "compiler/cpu/narrowing.h"
 #include "compiler/cpu/private_memory.h"
+#include "compiler/cpu/rounds.h"
 #include "compiler/cpu/split_vectors.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
@@ -45,8 +46,9 @@ public:
     prepareFunctions();
     if (Error error = inlineCalls(kernel))
       return error;
-    ItemFunction item = makeItemFunction(kernel, manifest_, key_,
-                                         chooseGeometry(manifest_, key_, itemsCooperate(kernel)));
+    const bool cooperate = itemsCooperate(kernel);
+    ItemFunction item =
+        makeItemFunction(kernel, manifest_, key_, chooseGeometry(manifest_, key_, cooperate));
     observe_("item", module_);
     for (Function &function : module_)
       if (!function.isDeclaration() && &function != item.function)
@@ -60,13 +62,13 @@ public:
 
     simd::normaliseControlFlow(*item.function);
     chooseLaneDimension(item, key_.smallBuffers);
-    const std::vector<Barrier> barriers = isolateBarriers(item);
-    markStreamsAcrossBarriers(*item.function, barriers, key_);
-    placePrivateMemory(item, barriers);
-
-    RegionGraph graph = cutIntoRegions(item, barriers);
-    for (Region &region : graph.regions)
-      optimiseRegion(region, item.geometry, scopes);
+    RegionGraph graph = cut(item, cooperate);
+    for (Region &region : graph.regions) {
+      optimiseRegion(region, scopes);
+      // Every work-item of a round must report whether it goes on.
+      if (!graph.runsInRounds && narrowRegion(region, item.geometry))
+        run(*region.function, {kTidy});
+    }
     observe_("regions", module_);
 
     std::vector<RegionCode> code;
@@ -74,7 +76,8 @@ public:
       code.push_back(compileRegion(region, {item, manifest_, key_, machine_}));
     observe_("vector", module_);
     if (isTuned() && item.geometry.lanes > 1)
-      info.rivalPlans = findRivalPlans(code, fillsVectorsAlone);
+      info.rivalPlans =
+          findRivalPlans(ArrayRef(code).drop_back(graph.runsInRounds), fillsVectorsAlone);
     if (key_.explain)
       info.remarks = explain(graph, code);
 
@@ -153,11 +156,19 @@ private:
       splitVectors(function);
   }
 
-  void optimiseRegion(Region &region, const Geometry &geometry, const AliasScopes &scopes) {
+  RegionGraph cut(ItemFunction &item, bool itemsCooperate) const {
+    if (!itemsCooperate)
+      if (std::optional<RegionGraph> rounds = cutIntoRounds(item, manifest_, key_))
+        return std::move(*rounds);
+    const std::vector<Barrier> barriers = isolateBarriers(item);
+    markStreamsAcrossBarriers(*item.function, barriers, key_);
+    placePrivateMemory(item, barriers);
+    return cutIntoRegions(item, barriers);
+  }
+
+  void optimiseRegion(const Region &region, const AliasScopes &scopes) {
     scopes.annotate(*region.function);
     run(*region.function, {"simplifycfg", kTidy, "loop-mssa(licm),adce"});
-    if (narrowRegion(region, geometry))
-      run(*region.function, {kTidy});
   }
 
   void optimiseEntry(Function &entry) {

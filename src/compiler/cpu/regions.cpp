@@ -214,13 +214,16 @@ void emitStateStore(IRBuilderBase &builder, Value *value, uint64_t offset) {
       ->setMetadata(simd::kRepeatable, MDNode::get(builder.getContext(), {}));
 }
 
+Region regionOf(Function &function, const ItemFunction &item) {
+  return {.function = &function,
+          .successors = {0},
+          .extents = item.geometry.extents,
+          .start = firstLineOf(function)};
+}
+
 RegionGraph cutIntoRegions(ItemFunction &item, ArrayRef<Barrier> barriers) {
   if (barriers.empty())
-    return {{{.function = item.function,
-              .successors = {0},
-              .extents = item.geometry.extents,
-              .start = firstLineOf(*item.function)}},
-            sizeof(RegionReport)};
+    return {{regionOf(*item.function, item)}, sizeof(RegionReport)};
 
   const KeptValues kept = keepValuesAcross(barriers, item, sizeof(RegionReport));
   Cuts cuts{.item = item, .barriers = barriers, .kept = kept};

@@ -42,7 +42,12 @@ struct RegionGraph {
   uint64_t stateBytes;
   /// Work-items that return report nothing, because others may yet reach a barrier.
   bool nextMayStayUnset = false;
+  /// The regions are the two of rounds.h.
+  bool runsInRounds = false;
 };
+
+/// For a function that runs from the kernel's start to its end.
+Region regionOf(llvm::Function &function, const ItemFunction &item);
 
 RegionGraph cutIntoRegions(ItemFunction &item, llvm::ArrayRef<Barrier> barriers);
 

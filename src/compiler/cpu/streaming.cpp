@@ -1,5 +1,6 @@
 #include "compiler/cpu/streaming.h"
 
+#include "compiler/cpu/calculation.h"
 #include "compiler/simd/access_groups.h"
 #include "compiler/simd/addresses.h"
 
@@ -18,6 +19,7 @@ constexpr int64_t kLineBytes = 64;
 /// Enough lines in flight to cover the latency of memory.
 constexpr int64_t kPrefetchBytes = 2048;
 constexpr int64_t kPrefetchIterations = 4;
+constexpr int64_t kPrefetchRounds = 2;
 /// A prefetch's locality. The first level has too few ways and miss buffers for many streams.
 constexpr unsigned kSecondLevelCache = 2;
 /// A run this long gains from prefetches within itself, though those near its end are wasted.
@@ -100,25 +102,11 @@ Course courseAcrossGroups(const simd::AddressSum &address, const ItemFunction &i
   return {perGroup * divideCeilSigned(kPrefetchBytes, groupBytes), wake};
 }
 
-/// Copies the calculation of `value` to `builder`, if it needs only parameters.
-Value *copyCalculation(Value *value, IRBuilderBase &builder, DenseMap<Value *, Value *> &copies) {
-  if (const auto *parameter = dyn_cast<llvm::Argument>(value))
-    return builder.GetInsertBlock()->getParent()->getArg(parameter->getArgNo());
-  auto *step = dyn_cast<Instruction>(value);
-  if (!step || copies.contains(value))
-    return step ? copies[value] : value;
-  if (!simd::hasShapeRule(*step) || !isSafeToSpeculativelyExecute(step))
-    return nullptr;
-  SmallVector<Value *> operands;
-  for (Value *operand : step->operands())
-    if (!operands.emplace_back(copyCalculation(operand, builder, copies)))
-      return nullptr;
-  Instruction *copy = builder.Insert(step->clone());
-  copy->dropPoisonGeneratingAnnotations();
-  copy->setDebugLoc({});
-  for (const auto [index, operand] : enumerate(operands))
-    copy->setOperand(index, operand);
-  return copies[value] = copy;
+Course courseOutsideLoops(const simd::AddressSum &address, const ItemFunction &item) {
+  const int64_t perRound =
+      factorOf(address, item, [](const Input &input) { return input.kind == Input::Kind::Round; });
+  return perRound == 0 ? courseAcrossGroups(address, item)
+                       : Course{kPrefetchRounds * perRound, kLineBytes};
 }
 
 /// Returns a function that gives how many elements lie between an address and the next line.
@@ -129,8 +117,11 @@ Function *makeLeadIn(StoreInst &store, unsigned lanes) {
       Function::Create(FunctionType::get(id, region.getFunctionType()->params(), false),
                        GlobalValue::InternalLinkage, "lead_in", store.getModule());
   IRBuilder<> builder(BasicBlock::Create(region.getContext(), "", leadIn));
-  DenseMap<Value *, Value *> copies;
-  Value *address = copyCalculation(store.getPointerOperand(), builder, copies);
+  Value *address =
+      copyCalculation(store.getPointerOperand(), builder, [&](Value *value) -> Value * {
+        const auto *parameter = dyn_cast<llvm::Argument>(value);
+        return parameter ? leadIn->getArg(parameter->getArgNo()) : nullptr;
+      });
   if (!address) {
     leadIn->eraseFromParent();
     return nullptr;
@@ -227,7 +218,7 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
     const simd::AddressSum address = simd::decomposeAddress(pointer, key.smallBuffers);
     const Loop *loop = loops.getLoopFor(access.getParent());
     const Course course =
-        loop ? courseInLoop(address, *loop, key.smallBuffers) : courseAcrossGroups(address, item);
+        loop ? courseInLoop(address, *loop, key.smallBuffers) : courseOutsideLoops(address, item);
     const auto *buffer = dyn_cast<llvm::Argument>(getUnderlyingObject(pointer));
     const Input *input = buffer ? &item.inputs[buffer->getArgNo()] : nullptr;
     if (mayBypass && input && input->kind == Input::Kind::Argument &&

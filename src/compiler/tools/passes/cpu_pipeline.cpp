@@ -18,28 +18,33 @@ namespace lanewise {
 namespace {
 
 cl::list<uint32_t> localSize("local-size", cl::desc("The known local size"), cl::CommaSeparated);
+cl::list<uint32_t> globalSize("global-size", cl::desc("The known global size"), cl::CommaSeparated);
 cl::opt<bool> tuned("tuned", cl::desc("Compile with full effort"));
 cl::opt<bool> huge("huge", cl::desc("The launch outgrows the caches"));
 cl::opt<uint32_t> plan("plan", cl::desc("As LANEWISE_PLAN"));
 cl::opt<std::string> printStep("print-step",
                                cl::desc("Print the IR after this step of lower-kernel"));
 
+std::optional<GroupSize> sizeFrom(const cl::list<uint32_t> &option) {
+  if (option.empty())
+    return std::nullopt;
+  GroupSize size{1, 1, 1};
+  for (const auto [extent, given] : zip(size, option))
+    extent = given;
+  return size;
+}
+
 VariantKey keyFromOptions() {
-  VariantKey key{.lanes = 16,
-                 .effort = tuned ? Effort::Tuned : Effort::Quick,
-                 .zeroOffset = true,
-                 .smallIds = true,
-                 .smallBuffers = true,
-                 .disjointBuffers = true,
-                 .footprint = huge ? Footprint::Huge : Footprint::Small,
-                 .plan = plan % kPlanCount};
-  if (!localSize.empty()) {
-    GroupSize size{1, 1, 1};
-    for (const auto [extent, given] : zip(size, localSize))
-      extent = given;
-    key.localSize = size;
-  }
-  return key;
+  return {.lanes = 16,
+          .effort = tuned ? Effort::Tuned : Effort::Quick,
+          .localSize = sizeFrom(localSize),
+          .globalSize = sizeFrom(globalSize),
+          .zeroOffset = true,
+          .smallIds = true,
+          .smallBuffers = true,
+          .disjointBuffers = true,
+          .footprint = huge ? Footprint::Huge : Footprint::Small,
+          .plan = plan % kPlanCount};
 }
 
 Error lowerFirstKernel(Module &module) {
