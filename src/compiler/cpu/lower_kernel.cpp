@@ -175,7 +175,8 @@ private:
     unlockLocalAtomics(entry);
     allowAnyAlignment(entry);
     lowerStreams(entry);
-    run(entry, {"sroa<preserve-cfg>,simplifycfg", kTidy, "loop-mssa(licm)"});
+    // Reassociation combines the operands that are ready first, which shortens a hash's chain.
+    run(entry, {"sroa<preserve-cfg>,simplifycfg", kTidy, "reassociate,loop-mssa(licm)"});
     if (isTuned())
       run(entry, {"jump-threading,correlated-propagation", kTidy,
                   "loop-mssa(licm),gvn<no-pre;no-load-pre>", kTidy});
