@@ -124,6 +124,9 @@ struct Reply {
   VariantInfo variant;
 };
 
+/// With this argument, the compiler process takes only time that nothing else wants.
+inline constexpr const char *kIdleCompilerOption = "--idle";
+
 // The compiler process reads requests from descriptor 0, a socket, and writes each reply to it. A
 // message is its length in 8 little-endian bytes, then its encoding. The process ends at end of
 // file.

@@ -63,6 +63,7 @@ def test_created_kernels_are_built_while_another_is_launched(host, tmp_path):
         device.launch(first, 64, None, out)
         while "second" not in compiled():
             time.sleep(0.01)
+        assert os.SCHED_IDLE in map(os.sched_getscheduler, children())
         device.launch(second, 64, None, out)
         assert (out == 1 + np.arange(64)).all()
         assert sorted(compiled()) == ["first", "program", "second"]

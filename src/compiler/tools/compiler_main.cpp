@@ -14,6 +14,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -152,12 +153,15 @@ void tuneAllocator() {
 
 } // namespace
 
-int main() {
+int main(int count, char **arguments) {
   if (isatty(kSocket) != 0) {
     std::fputs("lanewise-compiler is started by the driver; see `lanewise compile --help`\n",
                stderr);
     return EXIT_FAILURE;
   }
+  // Unlike a nice value, this lets the system treat the core as free when the host wakes a thread.
+  if (const sched_param none{}; count > 1 && std::string_view(arguments[1]) == kIdleCompilerOption)
+    sched_setscheduler(0, SCHED_IDLE, &none);
   tuneAllocator();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

@@ -1,6 +1,5 @@
 #include "runtime/build/compiler_client.h"
 
-#include "runtime/build/compiler_process.h"
 #include "runtime/build/installation.h"
 #include "runtime/settings.h"
 #include "runtime/support/locks.h"
@@ -118,10 +117,8 @@ Reply converse(Slot &slot, const Bytes &request) {
   std::string death;
   // A process that was already running may have been killed while idle, which costs no attempt.
   for (int attempt = process.isRunning() ? -1 : 0; attempt < kAttempts; ++attempt) {
-    if (const int error = process.isRunning() ? 0 : process.start(program))
+    if (const int error = process.isRunning() ? 0 : process.start(program, slot.priority))
       return failure("cannot start " + program + ": " + std::strerror(error) + "\n");
-    if (slot.priority == Priority::Idle)
-      process.yieldToOthers();
     const Nanoseconds deadline = now() + settings().buildSeconds * kSecond;
     if (const auto answer = process.exchange(request, deadline))
       if (auto reply = decodeReply(*answer))

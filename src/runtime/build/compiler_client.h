@@ -1,14 +1,8 @@
 #pragma once
 
-#include "abi/messages.h"
+#include "runtime/build/compiler_process.h"
 
 namespace lanewise {
-
-enum class Priority : uint8_t {
-  Normal,
-  /// Takes only the processor time that nothing else wants.
-  Idle,
-};
 
 /// Has a compiler process serve `request`. Several threads may ask at once. If the process dies,
 /// another gets the request; if that dies too, or time runs out, the reply's log says so.

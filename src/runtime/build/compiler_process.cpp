@@ -11,7 +11,6 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,9 +43,12 @@ Descriptor aboveStandardStreams(int number) {
   return Descriptor(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 
-int spawn(pid_t &pid, std::string program, const Descriptor &socket, const Descriptor &output) {
+int spawn(pid_t &pid, std::string program, Priority priority, const Descriptor &socket,
+          const Descriptor &output) {
   const std::vector<char *> environment = compilerEnvironment();
-  const std::array<char *, 2> arguments = {program.data(), nullptr};
+  std::string idle = kIdleCompilerOption;
+  const std::array<char *, 3> arguments = {program.data(),
+                                           priority == Priority::Idle ? idle.data() : nullptr};
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -86,23 +88,19 @@ std::optional<int> killAndReap(pid_t pid) {
 
 } // namespace
 
-int CompilerProcess::start(const std::string &program) {
+int CompilerProcess::start(const std::string &program, Priority priority) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return errno;
   socket_ = aboveStandardStreams(ends[0]);
   const Descriptor farEnd = aboveStandardStreams(ends[1]);
   errorOutput_ = aboveStandardStreams(memfd_create("lanewise-compiler-output", MFD_CLOEXEC));
-  const int error =
-      socket_ && farEnd && errorOutput_ ? spawn(pid_, program, farEnd, errorOutput_) : EMFILE;
+  const int error = socket_ && farEnd && errorOutput_
+                        ? spawn(pid_, program, priority, farEnd, errorOutput_)
+                        : EMFILE;
   if (error != 0)
     disown();
   return error;
-}
-
-void CompilerProcess::yieldToOthers() const {
-  // Each thread has a priority of its own, and the process group names them all.
-  setpriority(PRIO_PGRP, pid_, PRIO_MAX);
 }
 
 bool CompilerProcess::awaitSocket(short events, Nanoseconds deadline) const {

@@ -8,6 +8,12 @@
 
 namespace lanewise {
 
+enum class Priority : uint8_t {
+  Normal,
+  /// Takes only the processor time that nothing else wants.
+  Idle,
+};
+
 /// One running compiler program, and the socket to it.
 class CompilerProcess {
 public:
@@ -18,9 +24,7 @@ public:
 
   bool isRunning() const { return pid_ != 0; }
   /// Returns zero or an errno value.
-  int start(const std::string &program);
-  /// Gives the running process the lowest priority.
-  void yieldToOthers() const;
+  int start(const std::string &program, Priority priority);
   /// Empty if the process ends, or `deadline` passes, before it has answered.
   std::optional<Bytes> exchange(const Bytes &request, Nanoseconds deadline);
   /// Ends the process. Returns what is known of a death of its own, and its last output.
