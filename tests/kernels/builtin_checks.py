@@ -50,7 +50,7 @@ def operands(dtype, count=2048):
     return columns
 
 
-def evaluate(device, expressions, dtype, options="", prologue="", **inputs):
+def evaluate(device, expressions, dtype, options="", prologue="", local=None, **inputs):
     """Computes each expression for each element of the inputs, all in one kernel."""
     count = len(next(iter(inputs.values())))
     lines = [f"{NAMES[array.dtype]} {name} = {name}s[i];" for name, array in inputs.items()]
@@ -64,7 +64,7 @@ def evaluate(device, expressions, dtype, options="", prologue="", **inputs):
         {body}
     }}"""
     out = np.zeros((len(expressions), count), dtype)
-    device.launch(source, count, None, out, *inputs.values(), options=f"-cl-std=CL3.0 {options}")
+    device.launch(source, count, local, out, *inputs.values(), options=f"-cl-std=CL3.0 {options}")
     return dict(zip(expressions, out, strict=True))
 
 

@@ -81,6 +81,7 @@ private:
                      .hasGather = has("+avx512f") || has("+fast-gather"),
                      .hasScatter = has("+avx512f"),
                      .hasPermute = has("+avx512bw"),
+                     .convertsLongs = has("+avx512dq"),
                      .calls = &calls_},
                     tile, function_, geometry_, rowsAreShifted);
   }

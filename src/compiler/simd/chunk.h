@@ -41,6 +41,8 @@ struct Chunk {
   bool hasScatter = true;
   /// The target has vpermi2d.
   bool hasPermute = false;
+  /// The target has vector conversions between 64-bit integers and doubles.
+  bool convertsLongs = false;
   const CallModel *calls = nullptr;
 
   unsigned parts() const { return columns * rows; }

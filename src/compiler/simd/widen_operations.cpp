@@ -4,6 +4,7 @@
 #include "compiler/simd/lane_by_lane.h"
 #include "compiler/simd/linear_values.h"
 #include "compiler/simd/widen_atomics.h"
+#include "compiler/simd/widen_division.h"
 #include "compiler/support/safe_division.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -99,28 +100,12 @@ private:
                                     isa<FPMathOperator>(call) ? &call : nullptr);
   }
 
-  // x86 has no vector division of integers, but a wide enough float gives the exact quotient.
   Value *divide() {
-    const unsigned bits = instruction_.getType()->getIntegerBitWidth();
-    if (bits > 32 || isa<Constant>(instruction_.getOperand(1))) {
-      Instruction *division = copyWithVectors();
-      preventDivisionTrap(*division);
-      return division;
-    }
-    const auto opcode = cast<BinaryOperator>(instruction_).getOpcode();
-    const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    Value *dividend = operand(0);
-    Value *divisor = operand(1);
-    Type *type = dividend->getType();
-    Type *real = emitter_.widenType(bits <= 16 ? builder_.getFloatTy() : builder_.getDoubleTy());
-    const auto toReal = isSigned ? Instruction::SIToFP : Instruction::UIToFP;
-    Value *ratio = builder_.CreateFDiv(builder_.CreateCast(toReal, dividend, real),
-                                       builder_.CreateCast(toReal, divisor, real));
-    Value *quotient = builder_.CreateFreeze(
-        builder_.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, type));
-    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv)
-      return quotient;
-    return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
+    if (Value *result = divideThroughFloats(emitter_, instruction_, part_))
+      return result;
+    Instruction *division = copyWithVectors();
+    preventDivisionTrap(*division);
+    return division;
   }
 
   Emitter &emitter_;
