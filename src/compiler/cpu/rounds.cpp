@@ -35,10 +35,12 @@ bool isCounted(const Loop &loop) {
          all_of(loop.getHeader()->phis(), [&](PHINode &phi) { return stepOf(phi, loop); });
 }
 
-/// Whether a store moves on, in each iteration, by about the data of a whole row of work-items.
+/// Whether a store moves on, in each iteration, by about the data of a whole row of work-items. A
+/// row that is no longer than a tile already runs in order.
 bool leapsOverRow(Instruction &instruction, const Loop &loop, const VariantKey &key) {
   auto *store = dyn_cast<StoreInst>(&instruction);
-  if (!store || !loop.contains(store) || !key.globalSize)
+  if (!store || !loop.contains(store) || !key.globalSize ||
+      (*key.globalSize)[0] <= kFusedRowMultiple)
     return false;
   const std::optional<int64_t> step = simd::stepPerIteration(
       simd::decomposeAddress(store->getPointerOperand(), key.smallBuffers), loop, key.smallBuffers);
