@@ -156,6 +156,23 @@ def test_one_lane_gives_the_same_bits(device, python):
     assert check_accuracy_with(python, "float", LANEWISE_LANES=1) == check_accuracy(device, "float")
 
 
+def test_vectors_within_a_work_item_give_the_same_bits(python):
+    script = """
+        import numpy as np
+        from device import Device
+
+        source = '''kernel void k(global float *a, global float8 *b, int n) {
+            for (int i = 0; i < n; i++) a[i] = exp(a[i]) + log(a[i]) * rsqrt(a[i]);
+            *b = exp2(*b) + pow(*b, *b);
+        }'''
+        a, b = np.random.default_rng(1).uniform(0, 9, (2, 203)).astype(np.float32)
+        Device().launch(source, 1, None, a, b, len(a))
+        print(a.tobytes(), b.tobytes())
+    """
+    tuned = python(script, env={"LANEWISE_EFFORT": "tuned", "LANEWISE_PLAN": 1})
+    assert tuned.stdout == python(script, env={"LANEWISE_LANES": 1}).stdout
+
+
 def test_float_exp10_leaves_room_for_a_rounded_argument(device):
     x = np.linspace(-4, 4, 4001, dtype=np.float32)
     (result,) = evaluate(device, ["exp10(x)"], np.float32, x=x).values()

@@ -6,6 +6,7 @@
 #include "compiler/cpu/row_walks.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
+#include "compiler/library/machine_operations.h"
 #include "compiler/simd/full_iterations.h"
 #include "compiler/simd/vectorise.h"
 #include "compiler/support/llvm_passes.h"
@@ -99,12 +100,22 @@ private:
            TileCost(analyseFast({2, 2}), vectorRegisters()).isMostlyScalarWork();
   }
 
-  RegionCode keepScalar(StringRef reason) {
-    // A work-item that runs alone can still put its own loops on vectors.
-    if (key_.effort == Effort::Tuned && key_.lanes > 1)
-      runLlvmPasses(function_,
-                    "loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg",
+  /// A work-item that runs alone can still put its loops on vectors, and have the built-in
+  /// functions of its short vectors work on all elements at once.
+  void vectoriseWithinItem() {
+    offerVectorForms(function_);
+    const auto run = [&](const Twine &passes) {
+      runLlvmPasses(function_, (passes + ",instcombine<no-verify-fixpoint>,simplifycfg").str(),
                     &options_.machine);
+    };
+    run("loop(indvars),loop-vectorize");
+    if (function_.getInstructionCount() < kMostInstructionsTwice)
+      run("slp-vectorizer");
+  }
+
+  RegionCode keepScalar(StringRef reason) {
+    if (key_.effort == Effort::Tuned && key_.lanes > 1)
+      vectoriseWithinItem();
     for (Instruction &instruction : instructions(function_))
       preventDivisionTrap(instruction);
     code_.careful = &function_;

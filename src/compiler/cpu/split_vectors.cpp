@@ -114,8 +114,10 @@ template <typename... Kinds> SmallVector<Instruction *> collect(Function &functi
 
 bool hasWideVectors(const Function &function) {
   return any_of(instructions(function), [](const Instruction &access) {
-    return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isVectorTy() &&
-           getLoadStoreType(&access)->getPrimitiveSizeInBits() >= 256;
+    const auto *vector = isa<LoadInst, StoreInst>(access)
+                             ? dyn_cast<FixedVectorType>(getLoadStoreType(&access))
+                             : nullptr;
+    return vector && (vector->getPrimitiveSizeInBits() >= 256 || vector->getNumElements() >= 8);
   });
 }
 

@@ -1,6 +1,8 @@
 #include "compiler/library/machine_operations.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/VFABIDemangler.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <array>
@@ -70,6 +72,17 @@ Value *lanesOf(IRBuilderBase &builder, Value *value, unsigned first, unsigned co
   return builder.CreateShuffleVector(value, mask);
 }
 
+/// Returns its name in the vector function ABI.
+std::string declareVectorForm(Function &scalar, unsigned lanes) {
+  Type *type = FixedVectorType::get(scalar.getReturnType(), lanes);
+  const std::string name = formatv("{0}.x{1}", scalar.getName(), lanes);
+  scalar.getParent()->getOrInsertFunction(
+      name, FunctionType::get(type, SmallVector<Type *>(scalar.arg_size(), type), false),
+      scalar.getAttributes());
+  return formatv("_ZGV_LLVM_N{0}{1}_{2}({3})", lanes, std::string(scalar.arg_size(), 'v'),
+                 scalar.getName(), name);
+}
+
 } // namespace
 
 bool isMachineOperation(const Function &function) { return findOperation(function); }
@@ -92,6 +105,18 @@ Value *emitMachineOperation(IRBuilderBase &builder, const Function &operation,
   Value *result = registers.size() == 1 ? registers[0] : concatenateVectors(builder, registers);
   return type->isVectorTy() ? lanesOf(builder, result, 0, lanes)
                             : builder.CreateExtractElement(result, uint64_t{0});
+}
+
+void offerVectorForms(Function &caller) {
+  for (Instruction &instruction : instructions(caller)) {
+    auto *call = dyn_cast<CallInst>(&instruction);
+    if (!call || !call->getCalledFunction() || !isMachineOperation(*call->getCalledFunction()))
+      continue;
+    SmallVector<std::string> forms;
+    for (const unsigned lanes : {2, 4, 8, 16})
+      forms.push_back(declareVectorForm(*call->getCalledFunction(), lanes));
+    VFABI::setVectorVariantNames(call, forms);
+  }
 }
 
 void defineMachineOperations(Module &module) {

@@ -15,6 +15,9 @@ bool isMachineOperation(const llvm::Function &function);
 llvm::Value *emitMachineOperation(llvm::IRBuilderBase &builder, const llvm::Function &operation,
                                   llvm::ArrayRef<llvm::Value *> operands);
 
+/// Tells LLVM's own vectorisers of a vector form for each call. Those are machine operations too.
+void offerVectorForms(llvm::Function &caller);
+
 /// Gives a body to each operation that the module declares.
 void defineMachineOperations(llvm::Module &module);
 
