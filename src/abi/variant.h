@@ -12,7 +12,12 @@
 
 namespace lanewise {
 
-/// A known integer or sampler argument, or the format of an image argument.
+/// A buffer up to this size fits in registers, if it is aligned to kTableAlignment.
+inline constexpr uint64_t kMostTableBytes = 256;
+inline constexpr uint64_t kTableAlignment = 4;
+
+/// A known integer or sampler argument, or the format of an image argument. For a buffer, its size
+/// if it fits in registers, and else 0.
 struct KnownArgument {
   uint32_t index = 0;
   uint64_t bits = 0;
@@ -85,7 +90,8 @@ struct VariantInfo {
   uint64_t scratchBytes = 0;
   /// Other plans that are worth timing against the cost model's, the likeliest first.
   std::vector<uint32_t> rivalPlans;
-  /// Arguments whose values set a trip count, stride or divisor, and so are worth making known.
+  /// Worth making known: integers that set a trip count, stride or divisor, and buffers that may be
+  /// tables.
   std::vector<uint32_t> decisiveArguments;
   /// The runtime fills this in, and the cache remembers it.
   uint64_t compileNanoseconds = 0;

@@ -18,9 +18,18 @@ void addOperands(SetVector<const Value *> &values) {
       values.insert_range(cast<Instruction>(values[next])->operand_values());
 }
 
+bool mayBeTable(const Value &parameter, const Argument &argument) {
+  return argument.kind == ArgumentKind::Pointer && !argument.isWritten &&
+         any_of(parameter.users(), [](const User *user) {
+           const auto *element = dyn_cast<GetElementPtrInst>(user);
+           return element && !element->hasAllConstantIndices();
+         });
+}
+
 } // namespace
 
-std::vector<uint32_t> findDecisiveArguments(const ItemFunction &item) {
+std::vector<uint32_t> findDecisiveArguments(const ItemFunction &item,
+                                            const KernelManifest &manifest) {
   const DominatorTree dominators(*item.function);
   const LoopInfo loops(dominators);
   SetVector<const Value *> addressing;
@@ -44,8 +53,10 @@ std::vector<uint32_t> findDecisiveArguments(const ItemFunction &item) {
 
   std::vector<uint32_t> arguments;
   for (const auto [input, parameter] : zip(item.inputs, item.function->args()))
-    if (input.kind == Input::Kind::Argument && parameter.getType()->isIntegerTy() &&
-        decisive.contains(&parameter))
+    if (input.kind == Input::Kind::Argument &&
+        (parameter.getType()->isIntegerTy()
+             ? decisive.contains(&parameter)
+             : mayBeTable(parameter, manifest.arguments[input.index])))
       arguments.push_back(input.index);
   return arguments;
 }

@@ -4,7 +4,8 @@
 
 namespace lanewise::cpu {
 
-/// The integer arguments that set a trip count, a stride or a divisor.
-std::vector<uint32_t> findDecisiveArguments(const ItemFunction &item);
+/// See VariantInfo::decisiveArguments.
+std::vector<uint32_t> findDecisiveArguments(const ItemFunction &item,
+                                            const KernelManifest &manifest);
 
 } // namespace lanewise::cpu

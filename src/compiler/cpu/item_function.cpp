@@ -184,9 +184,13 @@ private:
   Value *resolveArgument(const llvm::Argument &argument, unsigned inputIndex) {
     llvm::Argument *parameter = item_.function->getArg(inputIndex);
     const Argument &described = manifest_.arguments[argument.getArgNo()];
-    if (described.kind == ArgumentKind::Image) {
+    const KnownArgument *known = findKnown(key_, argument.getArgNo());
+    if (described.kind == ArgumentKind::Pointer) {
+      if (known && known->bits != 0)
+        describeObject(inputIndex, known->bits, Align(kTableAlignment));
+    } else if (described.kind == ArgumentKind::Image) {
       describeObject(inputIndex, sizeof(ImageDescriptor), Align::Of<ImageDescriptor>());
-    } else if (const KnownArgument *known = findKnown(key_, argument.getArgNo())) {
+    } else if (known) {
       Type *type = argument.getType();
       const unsigned bits = kernel_.getDataLayout().getTypeSizeInBits(type);
       return builder_.CreateBitOrPointerCast(builder_.getInt(APInt(bits, known->bits, false, true)),

@@ -57,7 +57,7 @@ public:
     const bool fillsVectorsAlone = hasWideVectors(*item.function);
     const AliasScopes scopes(item, manifest_, key_.disjointBuffers);
     optimiseItem(item, scopes);
-    VariantInfo info{.decisiveArguments = findDecisiveArguments(item)};
+    VariantInfo info{.decisiveArguments = findDecisiveArguments(item, manifest_)};
     observe_("scalar", module_);
 
     simd::normaliseControlFlow(*item.function);

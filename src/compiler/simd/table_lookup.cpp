@@ -13,8 +13,8 @@ namespace {
 // vpermi2d picks sixteen 32-bit words from two registers.
 constexpr unsigned kLanes = 16;
 constexpr unsigned kWordBytes = 4;
-constexpr unsigned kPairWords = 2 * kLanes;
-constexpr unsigned kMostWords = 2 * kPairWords;
+constexpr uint64_t kRegisterBytes = kLanes * kWordBytes;
+constexpr uint64_t kPairBytes = 2 * kRegisterBytes;
 
 /// The size of a variable, or of the object that a parameter is declared to point to; else 0.
 uint64_t sizeOf(const Value *object, const DataLayout &layout) {
@@ -27,46 +27,58 @@ uint64_t sizeOf(const Value *object, const DataLayout &layout) {
 } // namespace
 
 Value *lookUpInRegisters(Emitter &emitter, LoadInst &load, unsigned part) {
+  const DataLayout &layout = load.getDataLayout();
   Value *table = getUnderlyingObject(load.getPointerOperand());
-  const uint64_t words = sizeOf(table, load.getDataLayout()) / kWordBytes;
-  if (!emitter.chunk.hasPermute || emitter.chunk.lanes != kLanes || words == 0 ||
-      words > kMostWords || load.getType()->getScalarSizeInBits() != 8 * kWordBytes ||
-      load.getAlign() < kWordBytes || table->getPointerAlignment(load.getDataLayout()) < kWordBytes)
+  const uint64_t tableBytes = sizeOf(table, layout);
+  const unsigned bits = load.getType()->getScalarSizeInBits();
+  const unsigned elementBytes = bits / 8;
+  // An aligned element lies within one word.
+  if (!emitter.chunk.hasPermute || emitter.chunk.lanes != kLanes || tableBytes == 0 ||
+      tableBytes > 2 * kPairBytes || !is_contained({8U, 16U, 32U}, bits) ||
+      std::min(load.getAlign(), table->getPointerAlignment(layout)) < elementBytes)
     return nullptr;
   const std::optional<IndexedAddress> address =
       indexedAddress(emitter, load.getPointerOperand(), part);
-  if (!address || address->scale < kWordBytes || address->base->getType() != table->getType())
+  if (!address || address->scale < elementBytes || address->base->getType() != table->getType())
     return nullptr;
 
   IRBuilder<> &builder = emitter.builder;
   Value *start = emitter.base(table, part);
   Type *type = address->indices->getType();
-  Value *firstWord = builder.CreateTrunc(
-      builder.CreatePtrDiff(builder.getInt32Ty(), address->base, start), builder.getInt32Ty());
-  Value *indices = builder.CreateFreeze(builder.CreateAdd(
-      builder.CreateMul(address->indices, ConstantInt::get(type, address->scale / kWordBytes)),
-      emitter.splat(firstWord)));
-  const auto loadRegister = [&](uint64_t first) {
-    SmallVector<Constant *, kLanes> present;
-    for (uint64_t word = first; word < first + kLanes; ++word)
-      present.push_back(builder.getInt1(word < words));
+  const auto number = [&](uint64_t value) { return ConstantInt::get(type, value); };
+  Value *first = builder.CreateTrunc(
+      builder.CreatePtrDiff(builder.getIntNTy(bits), address->base, start), builder.getInt32Ty());
+  Value *elements = builder.CreateFreeze(
+      builder.CreateAdd(builder.CreateMul(address->indices, number(address->scale / elementBytes)),
+                        emitter.splat(first)));
+  Value *words = builder.CreateUDiv(elements, number(kWordBytes / elementBytes));
+
+  const auto loadRegister = [&](uint64_t firstByte) {
+    SmallVector<Constant *, kRegisterBytes> present;
+    for (const uint64_t byte : seq(firstByte, firstByte + kRegisterBytes))
+      present.push_back(builder.getInt1(byte < tableBytes));
+    Type *bytes = FixedVectorType::get(builder.getInt8Ty(), kRegisterBytes);
     CallInst *loaded = builder.CreateMaskedLoad(
-        type, builder.CreateConstGEP1_64(builder.getInt32Ty(), start, first), Align(1),
-        ConstantVector::get(present), Constant::getNullValue(type));
+        bytes, builder.CreateConstGEP1_64(builder.getInt8Ty(), start, firstByte), Align(1),
+        ConstantVector::get(present), Constant::getNullValue(bytes));
     loaded->setMetadata(LLVMContext::MD_alias_scope, load.getMetadata(LLVMContext::MD_alias_scope));
     loaded->setMetadata(LLVMContext::MD_noalias, load.getMetadata(LLVMContext::MD_noalias));
-    return loaded;
+    // A byte that was never written must not poison the rest of its word.
+    return builder.CreateBitCast(builder.CreateFreeze(loaded), type);
   };
-  const auto pickFromPair = [&](uint64_t first) -> Value * {
-    Value *lower = loadRegister(first);
+  const auto pickFromPair = [&](uint64_t firstByte) -> Value * {
+    Value *lower = loadRegister(firstByte);
     return builder.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512, {},
-                                   {lower, indices, loadRegister(first + kLanes)});
+                                   {lower, words, loadRegister(firstByte + kRegisterBytes)});
   };
   Value *picked = pickFromPair(0);
-  if (words > kPairWords) {
-    Value *upper = pickFromPair(kPairWords);
-    picked = builder.CreateSelect(
-        builder.CreateICmpULT(indices, ConstantInt::get(type, kPairWords)), picked, upper);
+  if (tableBytes > kPairBytes) {
+    Value *upper = pickFromPair(kPairBytes);
+    picked = builder.CreateSelect(builder.CreateICmpULT(words, number(2 * kLanes)), picked, upper);
+  }
+  if (bits < 8 * kWordBytes) {
+    Value *below = builder.CreateAnd(builder.CreateMul(elements, number(bits)), 8 * kWordBytes - 1);
+    picked = builder.CreateTrunc(builder.CreateLShr(picked, below), type->getWithNewBitWidth(bits));
   }
   return builder.CreateBitCast(picked, emitter.widenType(load.getType()));
 }

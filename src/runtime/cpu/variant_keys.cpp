@@ -17,7 +17,15 @@ constexpr uint64_t kSmallIdLimit = 1 << 30;
 /// Several threads each have such a cache, and a launch seldom touches all of its buffers.
 constexpr uint64_t kOwnCacheMultiple = 4;
 
-uint64_t knownBits(const Argument &argument, const LaunchFacts &launch) {
+uint64_t tableBytes(uintptr_t pointer, const MemoryExtent &extent) {
+  // A pointer to shared virtual memory may lie anywhere within its extent.
+  const bool isTable = extent.bytes <= kMostTableBytes && pointer % kTableAlignment == 0 &&
+                       pointer == reinterpret_cast<uintptr_t>(extent.start);
+  return isTable ? extent.bytes : 0;
+}
+
+uint64_t knownBits(const KernelManifest &kernel, uint32_t index, const LaunchFacts &launch) {
+  const Argument &argument = kernel.arguments[index];
   const std::byte *value = launch.arguments + argument.offset;
   if (argument.kind == ArgumentKind::Image) {
     const ImageDescriptor *image = nullptr;
@@ -26,11 +34,11 @@ uint64_t knownBits(const Argument &argument, const LaunchFacts &launch) {
   }
   uint64_t bits = 0;
   std::memcpy(&bits, value, std::min<size_t>(argument.size, sizeof bits));
-  return bits;
+  return argument.kind == ArgumentKind::Pointer ? tableBytes(bits, launch.extents[index]) : bits;
 }
 
 bool holds(const KnownArgument &known, const KernelManifest &kernel, const LaunchFacts &launch) {
-  return known.bits == knownBits(kernel.arguments[known.index], launch);
+  return known.bits == knownBits(kernel, known.index, launch);
 }
 
 bool areDisjoint(const KernelManifest &kernel, std::span<const MemoryExtent> extents) {
@@ -101,11 +109,9 @@ VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch) {
   VariantKey key = generalKey(kernel, launch);
   if (kernel.observesGroups && hasUniformGroups(launch.context))
     key.localSize = narrow(launch.context.localSize);
-  for (uint32_t index = 0; index < kernel.arguments.size(); ++index) {
-    const Argument &argument = kernel.arguments[index];
-    if (isAlwaysKnown(argument))
-      key.knownArguments.push_back({index, knownBits(argument, launch)});
-  }
+  for (uint32_t index = 0; index < kernel.arguments.size(); ++index)
+    if (isAlwaysKnown(kernel.arguments[index]))
+      key.knownArguments.push_back({index, knownBits(kernel, index, launch)});
   return key;
 }
 
@@ -127,7 +133,7 @@ VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
   if (key.smallIds)
     key.globalSize = narrow(launch.context.globalSize);
   for (const uint32_t index : decisive)
-    key.knownArguments.push_back({index, knownBits(kernel.arguments[index], launch)});
+    key.knownArguments.push_back({index, knownBits(kernel, index, launch)});
   return key;
 }
 
