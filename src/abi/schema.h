@@ -202,6 +202,7 @@ void fields(auto &visit, Remark &remark) {
 
 void fields(auto &visit, VariantInfo &info) {
   visit("scratch_bytes", info.scratchBytes);
+  visit("lane_dimension", info.laneDimension);
   visit("rival_plans", info.rivalPlans);
   visit("decisive_arguments", info.decisiveArguments);
   visit("compile_nanoseconds", info.compileNanoseconds);

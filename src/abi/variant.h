@@ -42,9 +42,6 @@ enum class Footprint : uint8_t {
 
 /// Memory objects below this size let offsets within them be computed in 32 bits.
 inline constexpr uint64_t kSmallBufferBytes = 1 << 30;
-/// The runtime gives its tiles for a kernel that does not observe groups this many rows, where the
-/// range has enough.
-inline constexpr uint32_t kFusedTileRows = 16;
 /// The widest tile of vectors, in work-items.
 inline constexpr uint32_t kFusedRowMultiple = 128;
 
@@ -88,6 +85,8 @@ struct VariantKey {
 struct VariantInfo {
   /// Local variables, private arrays and values kept across barriers, for one thread.
   uint64_t scratchBytes = 0;
+  /// If not 0, the kernel does not observe groups, and suits any that are long in this dimension.
+  uint32_t laneDimension = 0;
   /// Other plans that are worth timing against the cost model's, the likeliest first.
   std::vector<uint32_t> rivalPlans;
   /// Worth making known: integers that set a trip count, stride or divisor, and buffers that may be

@@ -38,6 +38,26 @@ def test_lanes_along_the_second_dimension(python, effort):
     python(script, env={"LANEWISE_EFFORT": effort})
 
 
+@pytest.mark.parametrize("effort", ["quick", "tuned"])
+def test_lanes_along_whichever_dimension_suits(python, effort):
+    script = """
+        import numpy as np
+        from device import Device
+
+        device = Device()
+        kernel = device.kernel('''kernel void k(global int *out) {
+            int x = get_global_id(0) - 1, y = get_global_id(1) - 2, z = get_global_id(2) - 3;
+            out[(x * get_global_size(1) + y) * get_global_size(2) + z] += x + 1000 * y + 1000000 * z;
+        }''')
+        for shape in (130, 19, 150), (1, 900, 1), (3, 200, 2), (1, 1, 700), (5, 3, 1):
+            out = np.zeros(shape, np.int32)
+            device.launch(kernel, shape, None, out, offset=(1, 2, 3))
+            x, y, z = np.indices(shape)
+            assert (out == x + 1000 * y + 1000000 * z).all(), shape
+    """
+    python(script, env={"LANEWISE_EFFORT": effort})
+
+
 def test_rows_shifted_onto_cache_lines(python):
     script = """
         import numpy as np

@@ -54,7 +54,7 @@ public:
       : frame_(frame), builder_(frame.builder), geometry_(frame.item.geometry), region_(region),
         code_(code) {
     for (unsigned loop = 0; loop < 3; ++loop) {
-      const unsigned dimension = geometry_.isTransposed && loop < 2 ? 1 - loop : loop;
+      const unsigned dimension = geometry_.dimensionOf(loop);
       Value *size = frame.launch.stepSize()[dimension];
       begin_[loop] = frame.id(0);
       if (!geometry_.isWhole(loop)) {

@@ -42,13 +42,24 @@ uint32_t Geometry::slotCount() const {
 uint32_t Geometry::rowAlignment() const {
   if (traversal == Traversal::Strips && localSize)
     return std::gcd((*localSize)[0], widestTile);
-  return isTransposed ? 1 : widestTile;
+  return laneDimension == 0 ? widestTile : 1;
 }
 
 bool Geometry::isWhole(unsigned loop) const {
   if (traversal == Traversal::Fused)
     return extents[loop] == 1U;
   return traversal != Traversal::Strips || loop > 0;
+}
+
+unsigned Geometry::dimensionOf(unsigned loop) const {
+  if (loop == 0)
+    return laneDimension;
+  return loop == laneDimension ? 0 : loop;
+}
+
+void Geometry::fitLanesTo(std::optional<uint32_t> extent) {
+  if (extent && *extent < lanes)
+    lanes = std::bit_ceil(*extent);
 }
 
 Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
@@ -79,8 +90,10 @@ Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
         geometry.extents[0] = (*size)[0] * (*size)[1] * (*size)[2];
     }
   }
-  if (geometry.extents[0] && *geometry.extents[0] < geometry.lanes && !manifest.usesSubGroups)
-    geometry.lanes = std::bit_ceil(*geometry.extents[0]);
+  // A fused kernel may yet lay its lanes along any dimension.
+  if (!manifest.usesSubGroups)
+    geometry.fitLanesTo(geometry.traversal == Traversal::Fused ? std::ranges::max(geometry.extents)
+                                                               : geometry.extents[0]);
   return geometry;
 }
 

@@ -34,8 +34,8 @@ struct Geometry {
   unsigned lanes = 1;
   /// In work-items.
   unsigned widestTile = kFusedRowMultiple;
-  /// The first two loops have changed places.
-  bool isTransposed = false;
+  /// Has changed places with dimension 0, to be the first loop.
+  unsigned laneDimension = 0;
   /// The size of every group, if that is known.
   std::optional<GroupSize> localSize;
   /// What each loop's counter stays below, if that is known.
@@ -49,6 +49,9 @@ struct Geometry {
   uint32_t rowAlignment() const;
   /// Whether the loop runs from 0 to its extent, rather than over a piece of that.
   bool isWhole(unsigned loop) const;
+  unsigned dimensionOf(unsigned loop) const;
+  /// Drops the lanes that a row of at most `extent` work-items would leave empty.
+  void fitLanesTo(std::optional<uint32_t> extent);
 };
 
 /// Work-items cooperate if they use barriers, collectives or local memory.

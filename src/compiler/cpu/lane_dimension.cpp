@@ -13,31 +13,36 @@ namespace lanewise::cpu {
 namespace {
 
 constexpr double kAssumedTrips = 16;
-/// The runtime's tiles are long in dimension 0, so the other must be clearly better.
-constexpr double kRequiredGain = 2;
+/// Relative to a gather or scatter.
+constexpr double kVectorAccessCost = 1.0 / 8;
+/// Only rows along dimension 0 are known to be aligned, so another must be clearly better.
+constexpr double kRequiredGain = 1.5;
 
-double countScatteredAccesses(const ItemFunction &item, bool smallBuffers) {
+double costPerItem(const ItemFunction &item, bool smallBuffers) {
   Function &function = *item.function;
   const unsigned lanes = item.geometry.lanes;
   const simd::ShapeAnalysis shapes(
       function,
       withTile({.lanes = lanes, .smallObjects = smallBuffers}, {}, function, item.geometry, false));
-  double count = 0;
+  double cost = kVectorAccessCost;
   for (Instruction &access : instructions(function)) {
     if (!simd::isPlainAccess(access) || getLoadStoreAddressSpace(&access) == 0)
       continue;
     const simd::Shape &address = shapes.shapeOf(getLoadStorePointerOperand(&access));
     const uint64_t bytes = function.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
-    if (!address.hasBase() || static_cast<uint64_t>(address.span()) > bytes * lanes * lanes / 2)
-      count += std::pow(kAssumedTrips, shapes.flow().loops().getLoopDepth(access.getParent()));
+    const bool isScattered =
+        !address.hasBase() || static_cast<uint64_t>(address.span()) > bytes * lanes * lanes / 2;
+    cost += (isScattered ? 1 : kVectorAccessCost) *
+            std::pow(kAssumedTrips, shapes.flow().loops().getLoopDepth(access.getParent()));
   }
-  return count;
+  return cost / std::min(lanes, item.geometry.extents[0].value_or(lanes));
 }
 
-void transpose(ItemFunction &item) {
+/// A second call undoes the first.
+void exchangeLoops(ItemFunction &item, unsigned loop) {
   Function &function = *item.function;
   llvm::Argument *first = function.getArg(kPositionX);
-  llvm::Argument *second = function.getArg(kPositionY);
+  llvm::Argument *second = function.getArg(loop);
   const SmallVector<Use *> usesOfFirst = to_vector(make_pointer_range(first->uses()));
   second->replaceAllUsesWith(first);
   for (Use *use : usesOfFirst)
@@ -46,25 +51,34 @@ void transpose(ItemFunction &item) {
   const AttrBuilder ofFirst(function.getContext(), first->getAttributes());
   const AttrBuilder ofSecond(function.getContext(), second->getAttributes());
   function.addParamAttrs(kPositionX, ofSecond);
-  function.addParamAttrs(kPositionY, ofFirst);
-  std::swap(item.geometry.extents[0], item.geometry.extents[1]);
-  item.geometry.isTransposed = !item.geometry.isTransposed;
+  function.addParamAttrs(loop, ofFirst);
+  std::swap(item.geometry.extents[0], item.geometry.extents[loop]);
+  item.geometry.laneDimension = item.geometry.laneDimension == 0 ? loop : 0;
 }
 
 } // namespace
 
 void chooseLaneDimension(ItemFunction &item, bool smallBuffers) {
-  const Geometry &geometry = item.geometry;
-  if (geometry.traversal != Traversal::Fused || geometry.lanes == 1 ||
-      item.input(kPositionY)->use_empty() ||
-      geometry.extents[1].value_or(geometry.lanes) < geometry.lanes)
+  Geometry &geometry = item.geometry;
+  if (geometry.traversal != Traversal::Fused || geometry.lanes == 1)
     return;
-  const double alongFirst = countScatteredAccesses(item, smallBuffers);
-  if (alongFirst == 0)
-    return;
-  transpose(item);
-  if (kRequiredGain * countScatteredAccesses(item, smallBuffers) > alongFirst)
-    transpose(item);
+  std::optional<double> least;
+  unsigned best = 0;
+  for (const unsigned dimension : {kPositionY, kPositionZ}) {
+    if (item.input(dimension)->use_empty())
+      continue;
+    if (!least)
+      least = costPerItem(item, smallBuffers) / kRequiredGain;
+    exchangeLoops(item, dimension);
+    if (const double cost = costPerItem(item, smallBuffers); cost < *least) {
+      least = cost;
+      best = dimension;
+    }
+    exchangeLoops(item, dimension);
+  }
+  if (best != 0)
+    exchangeLoops(item, best);
+  geometry.fitLanesTo(geometry.extents[0]);
 }
 
 } // namespace lanewise::cpu

@@ -62,6 +62,7 @@ public:
 
     simd::normaliseControlFlow(*item.function);
     chooseLaneDimension(item, key_.smallBuffers);
+    info.laneDimension = item.geometry.laneDimension;
     RegionGraph graph = cut(item, cooperate);
     for (Region &region : graph.regions) {
       optimiseRegion(region, scopes);

@@ -124,11 +124,11 @@ private:
   }
 
   void transposeRowWalks() {
-    const SmallVector<BasicBlock *> headers = findRowWalks(analyseCareful());
-    if (headers.empty())
+    const RowWalks walks = findRowWalks(analyseCareful());
+    walksRows_ = walks.exist;
+    if (walks.transposable.empty())
       return;
-    walksRows_ = true;
-    unrollInPart(function_, headers, geometry_.lanes);
+    unrollInPart(function_, walks.transposable, geometry_.lanes);
     runLlvmPasses(function_,
                   "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg",
                   nullptr);
@@ -140,8 +140,6 @@ private:
     // Each row has a lead-in of its own.
     if (code_.leadIn)
       shape.extents[1] = 1;
-    if (geometry_.isTransposed)
-      shape.extents[0] = kFusedTileRows;
     code_.choice =
         chooseTile(shape, TileCost(analyseFast({2, 2}), vectorRegisters()), geometry_, key_.plan);
     if (walksRows_)

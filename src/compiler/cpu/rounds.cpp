@@ -37,15 +37,14 @@ bool isCounted(const Loop &loop) {
 
 /// Whether a store moves on, in each iteration, by about the data of a whole row of work-items. A
 /// row that is no longer than a tile already runs in order.
-bool leapsOverRow(Instruction &instruction, const Loop &loop, const VariantKey &key) {
+bool leapsOverRow(Instruction &instruction, const Loop &loop, uint32_t row, const VariantKey &key) {
   auto *store = dyn_cast<StoreInst>(&instruction);
-  if (!store || !loop.contains(store) || !key.globalSize ||
-      (*key.globalSize)[0] <= kFusedRowMultiple)
+  if (!store || !loop.contains(store) || row <= kFusedRowMultiple)
     return false;
   const std::optional<int64_t> step = simd::stepPerIteration(
       simd::decomposeAddress(store->getPointerOperand(), key.smallBuffers), loop, key.smallBuffers);
   const uint64_t bytes = store->getDataLayout().getTypeStoreSize(getLoadStoreType(store));
-  return static_cast<uint64_t>(2 * std::abs(step.value_or(0))) >= bytes * (*key.globalSize)[0];
+  return static_cast<uint64_t>(2 * std::abs(step.value_or(0))) >= bytes * row;
 }
 
 /// Private memory would not last between rounds, and an atomic may wait for another work-item.
@@ -69,7 +68,7 @@ bool mayBeRepeated(const Instruction &instruction, const ItemFunction &item,
 bool suitsRounds(const ItemFunction &item, const KernelManifest &manifest, const VariantKey &key) {
   Function &function = *item.function;
   const LoopInfo loops((DominatorTree(function)));
-  if (loops.getTopLevelLoops().size() != 1 || !isCounted(**loops.begin()))
+  if (!key.globalSize || loops.getTopLevelLoops().size() != 1 || !isCounted(**loops.begin()))
     return false;
   const Loop &loop = **loops.begin();
   unsigned repeated = 0;
@@ -80,7 +79,7 @@ bool suitsRounds(const ItemFunction &item, const KernelManifest &manifest, const
         (isOutside && !mayBeRepeated(instruction, item, manifest, key)))
       return false;
     repeated += isOutside;
-    leaps |= leapsOverRow(instruction, loop, key);
+    leaps |= leapsOverRow(instruction, loop, (*key.globalSize)[item.geometry.laneDimension], key);
   }
   return leaps && repeated <= kMostRepeatedInstructions;
 }

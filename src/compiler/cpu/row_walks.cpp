@@ -26,16 +26,18 @@ bool walksOwnRow(Instruction &access, const Loop &loop, const simd::ShapeAnalysi
          (!shape.hasBase() || shape.span() >= 4 * bytes * shapes.chunk().lanes);
 }
 
-SmallVector<BasicBlock *> findRowWalks(const simd::ShapeAnalysis &shapes) {
-  SmallVector<BasicBlock *> headers;
+RowWalks findRowWalks(const simd::ShapeAnalysis &shapes) {
+  RowWalks walks;
   for (const Loop *loop : shapes.flow().loops().getLoopsInPreorder()) {
     BasicBlock *body = loop->getHeader();
+    if (none_of(*body, [&](Instruction &access) { return walksOwnRow(access, *loop, shapes); }))
+      continue;
+    walks.exist = true;
     if (loop->getNumBlocks() == 1 && body->size() <= kMostInstructions &&
-        !shapes.flow().endOf(*loop).isDivergent &&
-        any_of(*body, [&](Instruction &access) { return walksOwnRow(access, *loop, shapes); }))
-      headers.push_back(body);
+        !shapes.flow().endOf(*loop).isDivergent)
+      walks.transposable.push_back(body);
   }
-  return headers;
+  return walks;
 }
 
 } // namespace lanewise::cpu

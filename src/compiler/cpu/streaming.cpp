@@ -225,7 +225,7 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
         !manifest.arguments[input->index].isRead) {
       setHint(access, {.distance = course.distance, .bypasses = true});
       if (!leadIn && !loop && item.geometry.traversal == Traversal::Fused &&
-          !item.geometry.isTransposed && fillsWholeVectors(access, shapes) &&
+          item.geometry.laneDimension == 0 && fillsWholeVectors(access, shapes) &&
           !startsRowsOnLines(address, region))
         leadIn = makeLeadIn(cast<StoreInst>(access), item.geometry.lanes);
       continue;

@@ -63,7 +63,7 @@ TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry
     const Tile tile = tileOf(candidate);
     if (!fits(tile, region, geometry))
       continue;
-    const unsigned edges = !geometry.isWhole(0) && !geometry.isTransposed && cost.mayDecline();
+    const unsigned edges = !geometry.isWhole(0) && cost.mayDecline();
     const double covered = coverage(region.extents[0], tile.columns * lanes, edges) *
                            coverage(region.extents[1], tile.rows, 0);
     const double cycles = covered * cost.cyclesPerVector(tile) +

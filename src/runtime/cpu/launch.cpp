@@ -49,6 +49,8 @@ private:
   };
 
   void setRange(const Kernel &kernel, const NDRange &range);
+  void setGroupSize(const Extent &local);
+  void turnGroupsFor(const Variant &variant);
   void captureArguments(const Kernel &kernel);
   [[noreturn]] void refuseArgument(size_t index, const char *problem) const;
   std::byte *allocateZeroed(size_t bytes);
@@ -150,19 +152,29 @@ void Launch::captureArguments(const Kernel &kernel) {
 
 void Launch::setRange(const Kernel &kernel, const NDRange &range) {
   std::ranges::copy(range.global, context_.globalSize);
-  const Extent local = chooseGroupSize(code_.manifest, range, queue().device().seats().count,
-                                       estimate() > kWorthAllThreads);
+  setGroupSize(chooseGroupSize(code_.manifest, range, queue().device().seats().count,
+                               estimate() > kWorthAllThreads));
   const Extent stageInOrigin = kernel.executionInfo.stageInOrigin.value_or(range.offset);
   const Extent stageInSize = kernel.executionInfo.stageInSize.value_or(range.global);
   context_.workDimensions = range.dimensions;
   for (int d = 0; d < 3; ++d) {
     context_.globalOffset[d] = range.offset[d];
-
-    context_.localSize[d] = local[d];
-    context_.groupCount[d] = divideUp(range.global[d], local[d]);
     context_.stageInOrigin[d] = stageInOrigin[d];
     context_.stageInSize[d] = stageInSize[d];
   }
+}
+
+void Launch::setGroupSize(const Extent &local) {
+  for (int d = 0; d < 3; ++d) {
+    context_.localSize[d] = local[d];
+    context_.groupCount[d] = divideUp(context_.globalSize[d], local[d]);
+  }
+}
+
+void Launch::turnGroupsFor(const Variant &variant) {
+  if (variant.info.laneDimension != 0)
+    setGroupSize(chooseTileAlong(variant.info.laneDimension, std::to_array(context_.globalSize),
+                                 queue().device().seats().count, estimate() > kWorthAllThreads));
 }
 
 std::optional<Nanoseconds> Launch::estimate() const {
@@ -233,11 +245,12 @@ void Launch::run() {
     return;
   const DefaultFloatEnvironment environment;
   const uint64_t items = volume(context_.globalSize);
-  const uint64_t groups = volume(context_.groupCount);
   const uint64_t threads = queue().device().seats().count;
   const ProfileSpan span("kernel", code_.manifest.name, "items", items);
   const Allocation printfBuffer = openPrintfBuffer();
   const Variant *variant = &code_.chooser.pick(facts(), *prepared_);
+  turnGroupsFor(*variant);
+  const uint64_t groups = volume(context_.groupCount);
 
   // An application may launch a kernel only once, so the first groups tell how long the rest take.
   std::optional<Nanoseconds> expected = estimate();
@@ -249,7 +262,9 @@ void Launch::run() {
     expected = busy * (groups - sampled) / sampled;
   }
   if (variant == prepared_ && expected > kLongLaunch * threads)
-    variant = &code_.chooser.tuneNow(facts(), *prepared_);
+    if (const Variant &tuned = code_.chooser.tuneNow(facts(), *prepared_);
+        tuned.info.laneDimension == variant->info.laneDimension)
+      variant = &tuned;
   busy += runRange(*variant, sampled, groups, expected);
 
   updateEstimate(busy);

@@ -15,6 +15,8 @@ namespace {
 constexpr uint64_t kGroupsPerThread = 8;
 constexpr uint64_t kSuggestedGroupItems = 256;
 constexpr uint64_t kMaxTileWidth = 4096;
+/// Enough for the tallest tile of vectors, twice.
+constexpr uint64_t kFusedTileRows = 16;
 constexpr uint64_t kTileItems = 4096;
 /// Bounds the private memory that a group keeps across a barrier.
 constexpr uint64_t kMaxGroupPrivateBytes = 256 << 20;
@@ -94,6 +96,13 @@ Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint
   for (int d = 1; d < 3; ++d)
     local[d] = largestDivisor(global[d], std::max<uint64_t>(budget / volume(local), 1));
   return local;
+}
+
+Extent chooseTileAlong(uint32_t dimension, Extent global, uint32_t threads, bool isLong) {
+  std::swap(global[0], global[dimension]);
+  Extent tile = chooseTile(global, threads, isLong);
+  std::swap(tile[0], tile[dimension]);
+  return tile;
 }
 
 Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads,

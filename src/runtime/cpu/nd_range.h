@@ -21,6 +21,9 @@ uint32_t maxGroupItems(const KernelManifest &kernel);
 /// A good local size for a host that gives none. It divides the global size.
 Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint32_t threads);
 
+/// A tile that is long in `dimension`, for a variant whose lanes lie along that.
+Extent chooseTileAlong(uint32_t dimension, Extent global, uint32_t threads, bool isLong);
+
 /// The groups that really run: the host's where the kernel could tell, and else tiles of our own.
 Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads,
                        bool isLong);
