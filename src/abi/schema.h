@@ -204,6 +204,7 @@ void fields(auto &visit, VariantInfo &info) {
   visit("scratch_bytes", info.scratchBytes);
   visit("lane_dimension", info.laneDimension);
   visit("rival_plans", info.rivalPlans);
+  visit("bypasses_cache", info.bypassesCache);
   visit("decisive_arguments", info.decisiveArguments);
   visit("compile_nanoseconds", info.compileNanoseconds);
   visit("remarks", info.remarks);

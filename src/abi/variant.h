@@ -36,7 +36,7 @@ enum class Footprint : uint8_t {
   Small,
   /// More than a core's own caches hold.
   Large,
-  /// More than all caches hold.
+  /// More than a core's last-level cache holds.
   Huge,
 };
 
@@ -89,6 +89,8 @@ struct VariantInfo {
   uint32_t laneDimension = 0;
   /// Other plans that are worth timing against the cost model's, the likeliest first.
   std::vector<uint32_t> rivalPlans;
+  /// Some stores go around the cache, so the code for a smaller footprint is a rival too.
+  bool bypassesCache = false;
   /// Worth making known: integers that set a trip count, stride or divisor, and buffers that may be
   /// tables.
   std::vector<uint32_t> decisiveArguments;

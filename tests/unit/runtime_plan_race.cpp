@@ -44,10 +44,26 @@ TEST_F(PlanRaceTest, AFailedBuildChangesNothing) {
 TEST_F(PlanRaceTest, ARivalWaitsUntilTheLastBuildIsPaidFor) {
   race.enter(model);
   EXPECT_EQ(race.record(model, 600, 1), std::nullopt);
-  EXPECT_EQ(race.record(model, 600, 1), 5U);
+  EXPECT_EQ(race.record(model, 600, 1), rival.key);
   EXPECT_EQ(race.record(model, 6000, 1), std::nullopt);
 }
 
 TEST_F(PlanRaceTest, AClearlyFasterRivalWins) { EXPECT_EQ(&winnerIfRivalTakes(80), &rival); }
 
 TEST_F(PlanRaceTest, ATieGoesToTheLeader) { EXPECT_EQ(&winnerIfRivalTakes(99), &model); }
+
+TEST_F(PlanRaceTest, CachedStoresAreTriedFirstAndLaterPlansKeepThem) {
+  model.key.footprint = Footprint::Huge;
+  model.info.bypassesCache = true;
+  const Variant cached{.key = {.effort = Effort::Tuned, .footprint = Footprint::Large},
+                       .entry = doNothing};
+  PlanRace huge(quick, model.key);
+  huge.enter(model);
+  EXPECT_EQ(huge.record(model, 1000, 1), cached.key);
+  huge.enter(cached);
+  std::optional<VariantKey> next;
+  for (int launch = 0; launch < 20 && !next; ++launch)
+    next = huge.record(huge.next(), &huge.next() == &cached ? 80 : 100, 1);
+  rival.key.footprint = Footprint::Large;
+  EXPECT_EQ(next, rival.key);
+}

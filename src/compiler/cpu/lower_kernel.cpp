@@ -86,6 +86,9 @@ public:
     inlineMachineOperations(module_);
     runLlvmPasses(module_, "globaldce", &machine_);
     observe_("entry", module_);
+    unlockLocalAtomics(*entry);
+    allowAnyAlignment(*entry);
+    info.bypassesCache = lowerStreams(*entry);
     optimiseEntry(*entry);
     if (!machine_.getMCSubtargetInfo()->checkFeatures("+avx512f"))
       widenMasksAcrossBlocks(*entry);
@@ -173,9 +176,6 @@ private:
   }
 
   void optimiseEntry(Function &entry) {
-    unlockLocalAtomics(entry);
-    allowAnyAlignment(entry);
-    lowerStreams(entry);
     // Reassociation combines the operands that are ready first, which shortens a hash's chain.
     run(entry, {"sroa<preserve-cfg>,simplifycfg", kTidy, "reassociate,loop-mssa(licm)"});
     if (isTuned())

@@ -246,7 +246,7 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
   return leadIn;
 }
 
-void lowerStreams(Function &entry) {
+bool lowerStreams(Function &entry) {
   const auto isHinted = [](const Instruction &access) {
     return access.hasMetadata(simd::kAccessHint);
   };
@@ -271,6 +271,7 @@ void lowerStreams(Function &entry) {
   for (BasicBlock &block : entry)
     if (bypasses && isa<ReturnInst>(block.getTerminator()))
       IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
+  return bypasses;
 }
 
 } // namespace lanewise::cpu

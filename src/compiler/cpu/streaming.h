@@ -18,7 +18,8 @@ llvm::Function *markStreams(llvm::Function &region, const simd::ShapeAnalysis &s
                             const ItemFunction &item, const KernelManifest &manifest,
                             const VariantKey &key);
 
-/// Acts on the marks that the entry point's vector accesses have inherited.
-void lowerStreams(llvm::Function &entry);
+/// Acts on the marks that the entry point's vector accesses have inherited. Returns whether any
+/// store now goes around the cache.
+bool lowerStreams(llvm::Function &entry);
 
 } // namespace lanewise::cpu

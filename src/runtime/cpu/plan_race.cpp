@@ -3,6 +3,7 @@
 #include "runtime/settings.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lanewise {
 namespace {
@@ -25,8 +26,10 @@ void PlanRace::enter(const Variant &variant) {
     return;
   if (variant.key == key_) {
     leader_ = {&variant};
-    if (!settings().plan)
-      untried_.assign(variant.info.rivalPlans.rbegin(), variant.info.rivalPlans.rend());
+    if (settings().plan)
+      return;
+    untried_.assign(variant.info.rivalPlans.rbegin(), variant.info.rivalPlans.rend());
+    triesCachedStores_ = variant.info.bypassesCache;
     return;
   }
   // Both start afresh, so that they are timed under the same conditions.
@@ -34,7 +37,8 @@ void PlanRace::enter(const Variant &variant) {
   rival_ = {&variant};
 }
 
-std::optional<uint32_t> PlanRace::record(const Variant &variant, Nanoseconds busy, uint64_t items) {
+std::optional<VariantKey> PlanRace::record(const Variant &variant, Nanoseconds busy,
+                                           uint64_t items) {
   sinceBuild_ += awaitsBuild_ ? 0 : busy;
   if (rival_.variant) {
     const double perItem = static_cast<double>(busy) / static_cast<double>(items);
@@ -44,13 +48,19 @@ std::optional<uint32_t> PlanRace::record(const Variant &variant, Nanoseconds bus
             runner->runs++ == 0 ? perItem : std::min(runner->leastPerItem, perItem);
     decide();
   }
-  if (rival_.variant || awaitsBuild_ || untried_.empty() || sinceBuild_ < lastBuild_)
+  if (rival_.variant || awaitsBuild_ || (untried_.empty() && !triesCachedStores_) ||
+      sinceBuild_ < lastBuild_)
     return std::nullopt;
-  const uint32_t plan = untried_.back();
-  untried_.pop_back();
+  VariantKey key = leader_.variant->key;
+  if (std::exchange(triesCachedStores_, false)) {
+    key.footprint = Footprint::Large;
+  } else {
+    key.plan = untried_.back();
+    untried_.pop_back();
+  }
   awaitsBuild_ = true;
   sinceBuild_ = 0;
-  return plan;
+  return key;
 }
 
 void PlanRace::decide() {

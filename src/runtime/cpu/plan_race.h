@@ -15,10 +15,10 @@ public:
   const VariantKey &key() const { return key_; }
   /// The variant that the next launch should run.
   const Variant &next() const;
-  /// Takes the variant built for key(), or for a plan that record() asked for.
+  /// Takes the variant built for key(), or for a key that record() asked for.
   void enter(const Variant &variant);
-  /// Returns a plan to build next, if the kernel has by now run long enough to pay for that.
-  std::optional<uint32_t> record(const Variant &variant, Nanoseconds busy, uint64_t items);
+  /// Returns a rival to build next, if the kernel has by now run long enough to pay for that.
+  std::optional<VariantKey> record(const Variant &variant, Nanoseconds busy, uint64_t items);
 
 private:
   struct Runner {
@@ -35,6 +35,7 @@ private:
   VariantKey key_;
   /// The likeliest last.
   std::vector<uint32_t> untried_;
+  bool triesCachedStores_ = false;
   bool awaitsBuild_ = true;
   /// The kernel runs for as long as one build took before the next starts.
   Nanoseconds lastBuild_ = 0;

@@ -118,19 +118,17 @@ void VariantChooser::record(const LaunchFacts &launch, const Variant &prepared,
     return;
   Guard guard = hold(Lock::VariantChoice);
   Family &family = observe(launch, prepared);
-  std::optional<uint32_t> plan;
+  std::optional<VariantKey> wanted;
   if (family.race) {
-    plan = family.race->record(picked, busy, volume(launch.context.globalSize));
+    wanted = family.race->record(picked, busy, volume(launch.context.globalSize));
   } else if ((family.busy += busy) >= warmingTime(prepared)) {
     startRace(family);
-    plan = family.key.plan;
+    wanted = family.key;
   }
-  if (!plan)
+  if (!wanted)
     return;
-  VariantKey key = family.key;
-  key.plan = *plan;
   guard.unlock();
-  store_->buildInBackground(key, [race = family.race](const Variant &built) {
+  store_->buildInBackground(*wanted, [race = family.race](const Variant &built) {
     const Guard entering = hold(Lock::VariantChoice);
     race->enter(built);
   });

@@ -3,8 +3,10 @@
 #include "abi/image_descriptor.h"
 #include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
+#include "runtime/support/files.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 
@@ -57,7 +59,10 @@ Footprint footprintOf(const LaunchFacts &launch) {
   if (settings().plan.value_or(0) / kPlanCount % 2 == 1)
     return Footprint::Huge;
   static const auto ownCache = static_cast<uint64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE));
-  static const auto sharedCache = static_cast<uint64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE));
+  // On AMD, sysconf adds up the caches of all dies, though a core can fill only its own.
+  static const uint64_t sharedCache =
+      1024 * std::strtoull(readText("/sys/devices/system/cpu/cpu0/cache/index3/size").c_str(),
+                           nullptr, 10);
   uint64_t bytes = 0;
   for (const MemoryExtent &extent : launch.extents)
     if (extent.bytes != MemoryExtent::kUnknown)
