@@ -17,7 +17,7 @@ namespace {
 
 constexpr int64_t kLineBytes = 64;
 /// Enough lines in flight to cover the latency of memory.
-constexpr int64_t kPrefetchBytes = 2048;
+constexpr int64_t kPrefetchBytes = 4096;
 constexpr int64_t kPrefetchIterations = 4;
 constexpr int64_t kPrefetchRounds = 2;
 /// A prefetch's locality. The first level has too few ways and miss buffers for many streams.
