@@ -67,7 +67,7 @@ def test_pruning_takes_the_oldest_entries_and_nothing_else(host, tmp_path):
 
 
 def test_a_header_is_sought_again_in_each_folder(host, tmp_path):
-    for folder, value in (("a", 1), ("b", 2), ("shared", 3)):
+    for folder, value in (("a", 1), ("b", 2), ("common", 3)):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "n.h").write_text(f"#define N {value}")
     (tmp_path / "c").mkdir()
@@ -76,7 +76,7 @@ def test_a_header_is_sought_again_in_each_folder(host, tmp_path):
         def value_in(folder):
             os.chdir(folder)
             source = '#include "n.h"\\nkernel void k(global int *o) { *o = N; }'
-            device.launch(source, 1, None, out, options="-I . -I ../shared")
+            device.launch(source, 1, None, out, options="-I . -I ../common")
             os.chdir("..")
             return out[0]
         assert [value_in(folder) for folder in "abc"] == [1, 2, 3]
