@@ -169,6 +169,7 @@ void fields(auto &visit, VariantKey &key) {
   visit("disjoint_buffers", key.disjointBuffers);
   visit("known_arguments", key.knownArguments);
   visit("footprint", key.footprint);
+  visit("omits_prefetches", key.omitsPrefetches);
   visit("plan", key.plan);
   visit("explain", key.explain);
   visit("check", key.check);
@@ -205,6 +206,7 @@ void fields(auto &visit, VariantInfo &info) {
   visit("lane_dimension", info.laneDimension);
   visit("rival_plans", info.rivalPlans);
   visit("bypasses_cache", info.bypassesCache);
+  visit("prefetches", info.prefetches);
   visit("decisive_arguments", info.decisiveArguments);
   visit("compile_nanoseconds", info.compileNanoseconds);
   visit("remarks", info.remarks);

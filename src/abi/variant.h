@@ -74,6 +74,8 @@ struct VariantKey {
   bool disjointBuffers = false;
   std::vector<KnownArgument> knownArguments;
   Footprint footprint = Footprint::Small;
+  /// Leaves a larger footprint's streams to the CPU's own prefetcher.
+  bool omitsPrefetches = false;
   /// How work-items are laid on lanes.
   uint32_t plan = kModelPlan;
   /// Asks for VariantInfo::remarks. The code is the same either way.
@@ -91,6 +93,8 @@ struct VariantInfo {
   std::vector<uint32_t> rivalPlans;
   /// Some stores go around the cache, so the code for a smaller footprint is a rival too.
   bool bypassesCache = false;
+  /// So is the code without prefetches: some CPUs follow a few plain streams better alone.
+  bool prefetches = false;
   /// Worth making known: integers that set a trip count, stride or divisor, and buffers that may be
   /// tables.
   std::vector<uint32_t> decisiveArguments;

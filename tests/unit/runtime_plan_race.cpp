@@ -67,3 +67,16 @@ TEST_F(PlanRaceTest, CachedStoresAreTriedFirstAndLaterPlansKeepThem) {
   rival.key.footprint = Footprint::Large;
   EXPECT_EQ(next, rival.key);
 }
+
+TEST_F(PlanRaceTest, CodeThatPrefetchesIsTimedAgainstCodeThatDoesNot) {
+  model.info.prefetches = true;
+  race.enter(model);
+  const Variant plain{.key = {.effort = Effort::Tuned, .omitsPrefetches = true},
+                      .entry = doNothing};
+  EXPECT_EQ(race.record(model, 1000, 1), plain.key);
+  race.enter(plain);
+  std::optional<VariantKey> next;
+  for (int launch = 0; launch < 20 && !next; ++launch)
+    next = race.record(race.next(), 100, 1);
+  EXPECT_EQ(next, rival.key);
+}

@@ -9,6 +9,7 @@
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/lane_dimension.h"
+#include "compiler/cpu/loop_alignment.h"
 #include "compiler/cpu/narrowing.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/rounds.h"
@@ -88,10 +89,12 @@ public:
     observe_("entry", module_);
     unlockLocalAtomics(*entry);
     allowAnyAlignment(*entry);
-    info.bypassesCache = lowerStreams(*entry);
+    lowerStreams(*entry, key_, info);
     optimiseEntry(*entry);
     if (!machine_.getMCSubtargetInfo()->checkFeatures("+avx512f"))
       widenMasksAcrossBlocks(*entry);
+    if (isTuned())
+      alignShortLoops(*entry);
     info.scratchBytes = item.scratch.size();
     return info;
   }

@@ -114,8 +114,10 @@ private:
   }
 
   RegionCode keepScalar(StringRef reason) {
-    if (key_.effort == Effort::Tuned && key_.lanes > 1)
+    if (key_.effort == Effort::Tuned && key_.lanes > 1) {
+      prefetchLaterRows(function_, key_);
       vectoriseWithinItem();
+    }
     for (Instruction &instruction : instructions(function_))
       preventDivisionTrap(instruction);
     code_.careful = &function_;

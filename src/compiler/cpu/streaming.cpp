@@ -22,6 +22,9 @@ constexpr int64_t kPrefetchIterations = 4;
 constexpr int64_t kPrefetchRounds = 2;
 /// A prefetch's locality. The first level has too few ways and miss buffers for many streams.
 constexpr unsigned kSecondLevelCache = 2;
+/// Scalar code has few streams, which move slowly.
+constexpr unsigned kFirstLevelCache = 3;
+constexpr int64_t kScalarPrefetchBytes = 1024;
 /// A run this long gains from prefetches within itself, though those near its end are wasted.
 constexpr int64_t kLongRunBytes = 4 * kPrefetchBytes;
 /// A line is still in the cache when an access this far behind gets to it.
@@ -147,12 +150,23 @@ bool startsRowsOnLines(const simd::AddressSum &address, const Function &region) 
          });
 }
 
-void prefetch(Instruction &access, Value *address, int64_t distance) {
-  IRBuilder<> builder(&access);
+void prefetch(Instruction &before, Value *address, int64_t distance, unsigned cache) {
+  IRBuilder<> builder(&before);
   Value *ahead = builder.CreateConstGEP1_64(builder.getInt8Ty(), address, distance);
   builder.CreateIntrinsic(
       Intrinsic::prefetch, {ahead->getType()},
-      {ahead, builder.getInt32(0), builder.getInt32(kSecondLevelCache), builder.getInt32(1)});
+      {ahead, builder.getInt32(0), builder.getInt32(cache), builder.getInt32(1)});
+}
+
+/// The address in the loop's first iteration, worked out before the loop. Null if that needs a
+/// load.
+Value *firstAddress(LoadInst &load, const Loop &loop, BasicBlock &predecessor) {
+  IRBuilder<> builder(predecessor.getTerminator());
+  return copyCalculation(load.getPointerOperand(), builder, [&](Value *value) -> Value * {
+    if (auto *phi = dyn_cast<PHINode>(value); phi && phi->getParent() == loop.getHeader())
+      return phi->getIncomingValueForBlock(&predecessor);
+    return loop.isLoopInvariant(value) ? value : nullptr;
+  });
 }
 
 void bypassCache(Instruction &store, Value *address, uint64_t bytes) {
@@ -246,11 +260,37 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
   return leadIn;
 }
 
-bool lowerStreams(Function &entry) {
+void prefetchLaterRows(Function &region, const VariantKey &key) {
+  if (key.footprint == Footprint::Small || key.omitsPrefetches)
+    return;
+  const DominatorTree dominators(region);
+  const LoopInfo loops(dominators);
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    BasicBlock *predecessor = loop->getLoopPredecessor();
+    if (!predecessor || !loop->getLoopLatch())
+      continue;
+    std::vector<simd::AddressSum> rows;
+    for (Instruction &access : *loop->getHeader()) {
+      auto *load = dyn_cast<LoadInst>(&access);
+      if (!load || !load->isSimple() || !isInGlobalMemory(access))
+        continue;
+      simd::AddressSum address =
+          simd::decomposeAddress(load->getPointerOperand(), key.smallBuffers);
+      const int64_t step = simd::stepPerIteration(address, *loop, key.smallBuffers).value_or(0);
+      if (step <= 0 || step > kLineBytes ||
+          any_of(rows, [&](const simd::AddressSum &row) { return row.hasSameTerms(address); }))
+        continue;
+      rows.push_back(std::move(address));
+      if (Value *first = firstAddress(*load, *loop, *predecessor))
+        prefetch(*predecessor->getTerminator(), first, kScalarPrefetchBytes, kFirstLevelCache);
+    }
+  }
+}
+
+void lowerStreams(Function &entry, const VariantKey &key, VariantInfo &info) {
   const auto isHinted = [](const Instruction &access) {
     return access.hasMetadata(simd::kAccessHint);
   };
-  bool bypasses = false;
   for (Instruction *access :
        to_vector(make_pointer_range(make_filter_range(instructions(entry), isHinted)))) {
     const Hint hint = hintOf(*access);
@@ -262,16 +302,21 @@ bool lowerStreams(Function &entry) {
       continue;
     if (hint.bypasses && stores && bytes >= kLeastBypassBytes) {
       bypassCache(*access, address, std::min<uint64_t>(bytes, kLineBytes));
-      bypasses = true;
+      info.bypassesCache = true;
     }
+    if (hint.distance == 0 || key.omitsPrefetches)
+      continue;
     // After bypassCache(), this is the store of a partial line, which may straddle two.
-    for (uint64_t line = 0; hint.distance != 0 && line < bytes + hint.bypasses; line += kLineBytes)
-      prefetch(*access, address, hint.distance + static_cast<int64_t>(line));
+    for (uint64_t line = 0; line < bytes + hint.bypasses; line += kLineBytes)
+      prefetch(*access, address, hint.distance + static_cast<int64_t>(line), kSecondLevelCache);
   }
   for (BasicBlock &block : entry)
-    if (bypasses && isa<ReturnInst>(block.getTerminator()))
+    if (info.bypassesCache && isa<ReturnInst>(block.getTerminator()))
       IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
-  return bypasses;
+  info.prefetches = any_of(instructions(entry), [](const Instruction &instruction) {
+    const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    return call && call->getIntrinsicID() == Intrinsic::prefetch;
+  });
 }
 
 } // namespace lanewise::cpu

@@ -30,6 +30,7 @@ void PlanRace::enter(const Variant &variant) {
       return;
     untried_.assign(variant.info.rivalPlans.rbegin(), variant.info.rivalPlans.rend());
     triesCachedStores_ = variant.info.bypassesCache;
+    triesNoPrefetches_ = variant.info.prefetches;
     return;
   }
   // Both start afresh, so that they are timed under the same conditions.
@@ -48,18 +49,26 @@ std::optional<VariantKey> PlanRace::record(const Variant &variant, Nanoseconds b
             runner->runs++ == 0 ? perItem : std::min(runner->leastPerItem, perItem);
     decide();
   }
-  if (rival_.variant || awaitsBuild_ || (untried_.empty() && !triesCachedStores_) ||
-      sinceBuild_ < lastBuild_)
+  if (rival_.variant || awaitsBuild_ || sinceBuild_ < lastBuild_)
+    return std::nullopt;
+  std::optional<VariantKey> key = takeRivalKey();
+  awaitsBuild_ = key.has_value();
+  sinceBuild_ = 0;
+  return key;
+}
+
+std::optional<VariantKey> PlanRace::takeRivalKey() {
+  if (untried_.empty() && !triesCachedStores_ && !triesNoPrefetches_)
     return std::nullopt;
   VariantKey key = leader_.variant->key;
   if (std::exchange(triesCachedStores_, false)) {
     key.footprint = Footprint::Large;
+  } else if (std::exchange(triesNoPrefetches_, false)) {
+    key.omitsPrefetches = true;
   } else {
     key.plan = untried_.back();
     untried_.pop_back();
   }
-  awaitsBuild_ = true;
-  sinceBuild_ = 0;
   return key;
 }
 

@@ -29,6 +29,8 @@ private:
   };
 
   void decide();
+  /// The leader's key with one change that has not been tried.
+  std::optional<VariantKey> takeRivalKey();
 
   Runner leader_;
   Runner rival_;
@@ -36,6 +38,7 @@ private:
   /// The likeliest last.
   std::vector<uint32_t> untried_;
   bool triesCachedStores_ = false;
+  bool triesNoPrefetches_ = false;
   bool awaitsBuild_ = true;
   /// The kernel runs for as long as one build took before the next starts.
   Nanoseconds lastBuild_ = 0;
