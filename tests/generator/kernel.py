@@ -13,6 +13,7 @@ from generator.case import Argument, Case
 from generator.cooperation import BARRIER
 from generator.expressions import ANY_TYPE, Expressions
 from generator.scope import Aggregate, Array, Draft, Exit, Group, Lines, Scope, braced
+from generator.short_vectors import Filter
 from generator.values import Value, binary
 
 INPUT_SIZE = 4096
@@ -74,7 +75,7 @@ class _Kernel:
         if not self.synchronises and draft.chance(0.15):
             self.lines += self._grid_stride_loop(draft, scope, is_whole_kernel=True)
             return
-        scope.idioms.append(self._grid_stride_loop)
+        scope.idioms += [self._grid_stride_loop, self._filter]
         self._atomics()
         self.lines.append("uint sum = 1;")
         self.lines += statements.variable(draft, scope, False) + statements.variable(draft, scope)
@@ -212,6 +213,12 @@ class _Kernel:
         counter = draft.buffer_argument("uint", "counter", 1, zeroed=True)
         drawn = draft.buffer_argument("uint", "drawn", 64)
         return [f"{{ uint t = atomic_inc({counter}); atomic_add(&{drawn}[t % 64], t * t); }}"]
+
+    def _filter(self, draft: Draft, scope: Scope) -> Lines:
+        type = draft.choice(list(statements.VECTORS))
+        pattern, size = self._owned(type)
+        target = pattern.format(Expressions(draft, scope).index(size, 0))
+        return braced("", Filter(draft, type, self.me).into(scope, target))
 
     def _grid_stride_loop(self, draft: Draft, scope: Scope, is_whole_kernel: bool = False) -> Lines:
         total = draft.scalar_argument(draft.randint(1, 4 * self.count.high))

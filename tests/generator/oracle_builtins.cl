@@ -44,7 +44,8 @@ BUILTIN void barrier(int fences) { waitAtBarrier(); }
       v[i] = p[offset * N + i];                                                                    \
     return v;                                                                                      \
   }
-VECTOR(uint, 2) VECTOR(uint, 4) VECTOR(uchar, 4) VECTOR(ushort, 8) VECTOR(ulong, 2)
+VECTOR(uint, 2) VECTOR(uint, 4) VECTOR(uint, 8) VECTOR(uchar, 2) VECTOR(uchar, 4) VECTOR(uchar, 8)
+VECTOR(ushort, 8) VECTOR(ulong, 2)
 
 // The first work-item to pass the barrier folds everyone's value; entry i combines those before i.
 #define COLLECTIVES(T, NAME, IDENTITY)                                                             \

@@ -3,7 +3,7 @@
 
 #include "compiler/cpu/row_walks.h"
 #include "compiler/simd/addresses.h"
-#include "compiler/simd/record_gather.h"
+#include "compiler/simd/record_access.h"
 #include "compiler/simd/transposed_access.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -60,7 +60,7 @@ Timing timingOf(const simd::AccessGroup &group, const simd::ShapeAnalysis &shape
       return {windows * ((stores ? 1 : 0.5) + 0.4 * std::log2(windows)) / members,
               windows > 1 ? 6.0 : 0.0};
   }
-  if (simd::isRecordGather(group, shapes.chunk().lanes))
+  if (simd::isRecordAccess(group, shapes.chunk().lanes))
     return {1.5 * lanes / members, 30, true};
   return {(stores ? 1.2 : 0.95) * lanes, 30, true};
 }

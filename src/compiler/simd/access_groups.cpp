@@ -136,6 +136,14 @@ private:
 
 } // namespace
 
+AAMDNodes AccessGroup::aliasing() const {
+  AAMDNodes common = leader->getAAMetadata();
+  for (const GroupedAccess &member : members)
+    common = common.merge(member.access->getAAMetadata());
+  common.TBAA = common.TBAAStruct = nullptr;
+  return common;
+}
+
 bool isPlainAccess(const Instruction &instruction) {
   if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic())
     return false;

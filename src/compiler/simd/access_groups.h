@@ -17,6 +17,9 @@ struct GroupedAccess {
 struct AccessGroup {
   llvm::Instruction *leader = nullptr;
   llvm::SmallVector<GroupedAccess, 4> members;
+
+  /// What holds of all members, without their types.
+  llvm::AAMDNodes aliasing() const;
 };
 
 /// Whether the instruction is a load or a store that has a vector form.

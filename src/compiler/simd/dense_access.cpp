@@ -78,14 +78,10 @@ Value *DenseAccess::windowAddress(int64_t window, Value *address) const {
 }
 
 Value *DenseAccess::annotate(Instruction *access) const {
-  AAMDNodes aliasing = group_->leader->getAAMetadata();
-  for (const GroupedAccess &member : group_->members) {
-    aliasing = aliasing.merge(member.access->getAAMetadata());
+  for (const GroupedAccess &member : group_->members)
     if (MDNode *hint = member.access->getMetadata(kAccessHint))
       access->setMetadata(kAccessHint, hint);
-  }
-  aliasing.TBAA = aliasing.TBAAStruct = nullptr;
-  access->setAAMetadata(aliasing);
+  access->setAAMetadata(group_->aliasing());
   return access;
 }
 
@@ -111,6 +107,7 @@ SmallVector<Value *> DenseAccess::load(Value *address, Value *mask) const {
         static_cast<int>((window - windows_.begin()) * lanes_ + position - *window));
   }
   SmallVector<Value *> values = permute(builder, windows, selections);
+  emitter_->permutations.loads.emplace_back(windows, selections, values);
   for (auto [value, member] : zip(values, group_->members))
     value = castElements(builder, value, emitter_->widenType(member.access->getType()));
   return values;
@@ -125,14 +122,15 @@ void DenseAccess::store(ArrayRef<Value *> values, Value *address, Value *mask) c
   for (const int64_t window : windows_)
     selections.push_back(ownersIn(window));
 
+  SmallVector<Value *> stores;
   for (const auto [window, contents] : zip(windows_, permute(builder, inputs, selections))) {
     Value *start = windowAddress(window, address);
     Value *wanted = windowMask(window, mask);
-    if (emitter_->isFull(wanted))
-      annotate(builder.CreateAlignedStore(contents, start, Align(1)));
-    else
-      annotate(builder.CreateMaskedStore(contents, start, Align(1), wanted));
+    stores.push_back(emitter_->isFull(wanted)
+                         ? annotate(builder.CreateAlignedStore(contents, start, Align(1)))
+                         : annotate(builder.CreateMaskedStore(contents, start, Align(1), wanted)));
   }
+  emitter_->permutations.stores.emplace_back(inputs, selections, stores);
 }
 
 } // namespace lanewise::simd

@@ -1,6 +1,7 @@
 // The state that all parts of widening share: what each scalar value has become, and the mask.
 #pragma once
 
+#include "compiler/simd/memory_order.h"
 #include "compiler/simd/remarks.h"
 #include "compiler/simd/shape_analysis.h"
 
@@ -29,6 +30,7 @@ public:
   llvm::IRBuilder<> builder;
   /// The lanes that are on in the block being widened.
   Parts mask;
+  Permutations permutations;
 
   const Shape &shapeOf(const llvm::Value *value) const { return shapes.shapeOf(value); }
   Widened &widened(const llvm::Value *value) { return values_[value]; }

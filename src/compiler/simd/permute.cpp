@@ -1,6 +1,7 @@
 #include "compiler/simd/permute.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 
 using namespace llvm;
@@ -88,8 +89,8 @@ SmallVector<Value *> permute(IRBuilderBase &builder, ArrayRef<Value *> inputs,
   return results;
 }
 
-SmallVector<Value *> splitRecords(IRBuilderBase &builder, ArrayRef<Value *> records,
-                                  ArrayRef<unsigned> elements) {
+Permutation splitRecords(IRBuilderBase &builder, ArrayRef<Value *> records,
+                         ArrayRef<unsigned> elements) {
   const unsigned lanes = records.size();
   const unsigned pitch = cast<FixedVectorType>(records[0]->getType())->getNumElements();
   SmallVector<Value *> packed;
@@ -100,7 +101,24 @@ SmallVector<Value *> splitRecords(IRBuilderBase &builder, ArrayRef<Value *> reco
   SmallVector<Selection> selections;
   for (const unsigned element : elements)
     selections.push_back(createStrideMask(element, pitch, lanes));
-  return permute(builder, packed, selections);
+  return {packed, selections, permute(builder, packed, selections)};
+}
+
+SmallVector<Value *> joinRecords(IRBuilderBase &builder, ArrayRef<Value *> elements) {
+  const unsigned lanes = cast<FixedVectorType>(elements[0]->getType())->getNumElements();
+  const unsigned pitch = PowerOf2Ceil(elements.size());
+  const unsigned recordsPerVector = lanes / pitch;
+  SmallVector<Selection> selections(pitch);
+  for (const unsigned lane : seq(lanes))
+    for (const unsigned element : seq(pitch))
+      selections[lane / recordsPerVector].push_back(
+          element < elements.size() ? static_cast<int>(element * lanes + lane) : -1);
+  const SmallVector<Value *> packed = permute(builder, elements, selections);
+  return map_to_vector(seq(lanes), [&](unsigned lane) {
+    return builder.CreateShuffleVector(
+        packed[lane / recordsPerVector],
+        createSequentialMask(lane % recordsPerVector * pitch, elements.size(), 0));
+  });
 }
 
 } // namespace lanewise::simd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/ValueHandle.h>
 
 namespace lanewise::simd {
 
@@ -13,9 +14,23 @@ llvm::SmallVector<llvm::Value *> permute(llvm::IRBuilderBase &builder,
                                          llvm::ArrayRef<llvm::Value *> inputs,
                                          llvm::ArrayRef<Selection> outputs);
 
+/// One call of permute(). The handles follow the values through the promotion of variables.
+struct Permutation {
+  Permutation(llvm::ArrayRef<llvm::Value *> from, llvm::ArrayRef<Selection> chosen,
+              llvm::ArrayRef<llvm::Value *> to)
+      : inputs(from.begin(), from.end()), selections(chosen), outputs(to.begin(), to.end()) {}
+
+  llvm::SmallVector<llvm::WeakTrackingVH> inputs;
+  llvm::SmallVector<Selection, 4> selections;
+  llvm::SmallVector<llvm::WeakTrackingVH> outputs;
+};
+
 /// From a short vector for each lane, makes a vector of all lanes for each of `elements`.
-llvm::SmallVector<llvm::Value *> splitRecords(llvm::IRBuilderBase &builder,
-                                              llvm::ArrayRef<llvm::Value *> records,
-                                              llvm::ArrayRef<unsigned> elements);
+Permutation splitRecords(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Value *> records,
+                         llvm::ArrayRef<unsigned> elements);
+
+/// From a vector of all lanes for each element, makes a short vector for each lane.
+llvm::SmallVector<llvm::Value *> joinRecords(llvm::IRBuilderBase &builder,
+                                             llvm::ArrayRef<llvm::Value *> elements);
 
 } // namespace lanewise::simd

@@ -3,7 +3,6 @@
 #include "compiler/simd/permute.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Analysis/VectorUtils.h>
 
 using namespace llvm;
 
@@ -22,22 +21,12 @@ public:
     for (const unsigned lane : seq(lanes_))
       records.push_back(annotate(builder_.CreateAlignedLoad(
           FixedVectorType::get(access_.getType(), rows_), addressOf(lane), Align(1))));
-    return splitRecords(builder_, records, to_vector(seq(rows_)));
+    return to_vector_of<Value *>(splitRecords(builder_, records, to_vector(seq(rows_))).outputs);
   }
 
   void store(ArrayRef<Value *> rows) {
-    const unsigned recordsPerVector = lanes_ / rows_;
-    SmallVector<Selection> selections(rows_);
-    for (const unsigned lane : seq(lanes_))
-      for (const unsigned row : seq(rows_))
-        selections[lane / recordsPerVector].push_back(static_cast<int>(row * lanes_ + lane));
-    const SmallVector<Value *> packed = permute(builder_, rows, selections);
-    for (const unsigned lane : seq(lanes_)) {
-      Value *record = builder_.CreateShuffleVector(
-          packed[lane / recordsPerVector],
-          createSequentialMask(lane % recordsPerVector * rows_, rows_, 0));
+    for (const auto [lane, record] : enumerate(joinRecords(builder_, rows)))
       annotate(builder_.CreateAlignedStore(record, addressOf(lane), Align(1)));
-    }
   }
 
 private:

@@ -34,6 +34,7 @@ Function *vectorise(Function &scalar, const ShapeAnalysis &shapes, Remarks *rema
   }
   emitter.mask.assign(chunk.parts(), lanes);
   widenBody(emitter);
+  computeInMemoryOrder(*output, emitter.permutations);
   stripDebugInfo(*output);
   return output;
 }

@@ -4,7 +4,7 @@
 #include "compiler/simd/dense_access.h"
 #include "compiler/simd/lane_by_lane.h"
 #include "compiler/simd/nearby_gather.h"
-#include "compiler/simd/record_gather.h"
+#include "compiler/simd/record_access.h"
 #include "compiler/simd/table_lookup.h"
 #include "compiler/simd/transposed_access.h"
 
@@ -121,8 +121,12 @@ private:
   }
 
   Values gatherOrScatter() {
-    if (isRecordGather(group_, emitter_.chunk.lanes))
-      return gatherRecords(emitter_, group_, part_, mask_);
+    if (isRecordAccess(group_, emitter_.chunk.lanes)) {
+      if (!stores())
+        return gatherRecords(emitter_, group_, part_, mask_);
+      scatterRecords(emitter_, group_, part_, mask_);
+      return {};
+    }
     if (!emitter_.isFull(mask_) && !hasInstruction())
       return emulate();
     const std::optional<IndexedAddress> indexed = indexedAddress(emitter_, pointer_, part_);

@@ -1,3 +1,4 @@
+// Each lane loads or stores its own short vector or struct whole, as in `float4 p[index]`.
 #pragma once
 
 #include "compiler/simd/access_groups.h"
@@ -5,12 +6,13 @@
 
 namespace lanewise::simd {
 
-/// Whether loading each lane's record whole and transposing beats one gather for each member, as it
-/// does for `float4 p[index]`.
-bool isRecordGather(const AccessGroup &group, unsigned lanes);
+/// Whether that and a transpose beat one gather or scatter for each member.
+bool isRecordAccess(const AccessGroup &group, unsigned lanes);
 
 /// Returns a vector for each member.
 llvm::SmallVector<llvm::Value *> gatherRecords(Emitter &emitter, const AccessGroup &group,
                                                unsigned part, llvm::Value *mask);
+
+void scatterRecords(Emitter &emitter, const AccessGroup &group, unsigned part, llvm::Value *mask);
 
 } // namespace lanewise::simd

@@ -1,4 +1,4 @@
-#include "compiler/simd/record_gather.h"
+#include "compiler/simd/record_access.h"
 
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/dense_access.h"
@@ -16,20 +16,23 @@ struct Record {
 
 Record recordOf(const AccessGroup &group) {
   const auto [first, last] = std::ranges::minmax(group.members, {}, &GroupedAccess::displacement);
-  const auto bytes =
-      static_cast<int64_t>(group.leader->getDataLayout().getTypeStoreSize(group.leader->getType()));
+  const auto bytes = static_cast<int64_t>(
+      group.leader->getDataLayout().getTypeStoreSize(getLoadStoreType(group.leader)));
   return {first.displacement, bytes,
           static_cast<unsigned>((last.displacement - first.displacement) / bytes + 1)};
 }
 
-/// The address of each lane. One that is off takes that of one that is on, or else of the stack.
-SmallVector<Value *> laneAddresses(Emitter &emitter, Value *pointer, const Record &record,
+/// The address of each lane. One that is off uses the stack, or loads what one that is on does.
+SmallVector<Value *> laneAddresses(Emitter &emitter, Instruction &access, const Record &record,
                                    unsigned part, Value *mask) {
   IRBuilder<> &builder = emitter.builder;
   const auto displace = [&](Value *address) {
     return builder.CreateConstGEP1_64(builder.getInt8Ty(), address, record.firstByte);
   };
-  std::optional<IndexedAddress> indexed = indexedAddress(emitter, pointer, part);
+  Value *pointer = getLoadStorePointerOperand(&access);
+  std::optional<IndexedAddress> indexed;
+  if (isa<LoadInst>(access) || emitter.isFull(mask))
+    indexed = indexedAddress(emitter, pointer, part);
   Value *keys = indexed ? indexed->indices : displace(emitter.vector(pointer, part));
   if (indexed)
     indexed->base = displace(indexed->base);
@@ -63,12 +66,10 @@ SmallVector<Value *> laneAddresses(Emitter &emitter, Value *pointer, const Recor
 
 } // namespace
 
-bool isRecordGather(const AccessGroup &group, unsigned lanes) {
-  if (!isa<LoadInst>(group.leader) || group.members.size() < 2)
-    return false;
+bool isRecordAccess(const AccessGroup &group, unsigned lanes) {
   const Record record = recordOf(group);
-  return record.elements > 1 && record.elements <= lanes &&
-         record.elements <= 3 * group.members.size();
+  const size_t mostElements = (isa<LoadInst>(group.leader) ? 3 : 1) * group.members.size();
+  return record.elements > 1 && record.elements <= lanes && record.elements <= mostElements;
 }
 
 SmallVector<Value *> gatherRecords(Emitter &emitter, const AccessGroup &group, unsigned part,
@@ -82,8 +83,7 @@ SmallVector<Value *> gatherRecords(Emitter &emitter, const AccessGroup &group, u
     wanted.push_back(builder.getInt1(element < record.elements));
 
   SmallVector<Value *> records;
-  for (Value *address :
-       laneAddresses(emitter, getLoadStorePointerOperand(group.leader), record, part, mask))
+  for (Value *address : laneAddresses(emitter, *group.leader, record, part, mask))
     records.push_back(
         pitch == record.elements
             ? static_cast<Value *>(builder.CreateAlignedLoad(type, address, Align(1)))
@@ -92,10 +92,24 @@ SmallVector<Value *> gatherRecords(Emitter &emitter, const AccessGroup &group, u
   SmallVector<unsigned> elements;
   for (const GroupedAccess &member : group.members)
     elements.push_back((member.displacement - record.firstByte) / record.elementBytes);
-  SmallVector<Value *> values = splitRecords(builder, records, elements);
+  auto values = to_vector_of<Value *>(
+      emitter.permutations.loads.emplace_back(splitRecords(builder, records, elements)).outputs);
   for (auto [value, member] : zip(values, group.members))
     value = castElements(builder, value, emitter.widenType(member.access->getType()));
   return values;
+}
+
+void scatterRecords(Emitter &emitter, const AccessGroup &group, unsigned part, Value *mask) {
+  IRBuilder<> &builder = emitter.builder;
+  const Record record = recordOf(group);
+  SmallVector<Value *> elements(record.elements);
+  for (const GroupedAccess &member : group.members)
+    elements[(member.displacement - record.firstByte) / record.elementBytes] =
+        castElements(builder, emitter.vector(member.access->getOperand(0), part),
+                     emitter.widenType(getLoadStoreType(group.leader)));
+  const SmallVector<Value *> addresses = laneAddresses(emitter, *group.leader, record, part, mask);
+  for (const auto [contents, address] : zip(joinRecords(builder, elements), addresses))
+    builder.CreateAlignedStore(contents, address, Align(1))->setAAMetadata(group.aliasing());
 }
 
 } // namespace lanewise::simd

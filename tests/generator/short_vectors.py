@@ -1,0 +1,60 @@
+"""Short vectors that go from load to store whole, with every member through the same operations."""
+
+from __future__ import annotations
+
+from generator import statements
+from generator import values as v
+from generator.expressions import Expressions
+from generator.scope import Draft, Lines, Scope
+from generator.values import Value
+
+SOURCE_SIZE = 2048
+FORMS = ["{0} + {1}", "{0} * {2} + {1}", "{0} ^ ({1} >> 3)", "{0} < {1} ? {1} - {0} : {0}"]
+
+
+class Filter:
+    """Accumulates elements of a new input in one variable."""
+
+    def __init__(self, draft: Draft, type: str, me: Value) -> None:
+        self._draft, self._type, self._me = draft, type, me
+        self._element, width = statements.VECTORS[type]
+        source_type = draft.choice([type, type, f"uchar{width}", f"uint{width}"])
+        self._source = draft.buffer_argument(f"const {source_type}", "from", SOURCE_SIZE)
+        self._total = draft.name("g")
+
+    def into(self, scope: Scope, target: str) -> Lines:
+        lines = [f"{self._type} {self._total} = {self._load(scope)};"]
+        for _ in range(self._draft.randint(1, 3)):
+            step = self._draft.weighted(
+                {self._update: 3, self._guarded: 2, self._loop: 3, self._use_member: 1}
+            )
+            lines += self._draft.site(lambda step=step: step(scope), lambda _: [])
+        return [*lines, f"{target} = {self._total};"]
+
+    def _load(self, scope: Scope, shift: Value | int = 0) -> str:
+        index = v.binary(self._me, "+", shift)
+        if self._draft.chance(0.3):
+            index = Expressions(self._draft, scope).index(SOURCE_SIZE, 1)
+        return f"__builtin_convertvector({self._source}[{index}], {self._type})"
+
+    def _update(self, scope: Scope, shift: Value | int = 1) -> Lines:
+        factor = v.cast(Expressions(self._draft, scope, self._draft.chance(0.6)).any(0), v.UINT)
+        value = self._draft.choice(FORMS).format(
+            self._total, self._load(scope, shift), v.cast(factor, self._element)
+        )
+        return [f"{self._total} = {value};"]
+
+    def _guarded(self, scope: Scope) -> Lines:
+        condition = Expressions(self._draft, scope, self._draft.chance(0.4)).condition(0)
+        return [f"if ({condition}) {self._update(scope)[0]}"]
+
+    def _loop(self, scope: Scope) -> Lines:
+        count = Expressions(self._draft, scope, self._draft.chance(0.7)).index(24, 0)
+        counter = Value(self._draft.name("i"), v.INT, 0, 23, uniform=count.uniform)
+        (body,) = self._update(scope.nested(False, [counter]), counter)
+        return [f"for (int {counter} = 0; {counter} < {count}; {counter}++) {body}"]
+
+    def _use_member(self, scope: Scope) -> Lines:
+        member = self._draft.choice(list(statements.members(self._type)))
+        value = v.stored(f"{self._total}.{member}", self._element)
+        return statements.absorb(self._draft, scope, value)
