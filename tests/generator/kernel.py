@@ -13,7 +13,7 @@ from generator.case import Argument, Case
 from generator.cooperation import BARRIER
 from generator.expressions import ANY_TYPE, Expressions
 from generator.scope import Aggregate, Array, Draft, Exit, Group, Lines, Scope, braced
-from generator.short_vectors import Filter
+from generator.short_vectors import Filter, stage
 from generator.values import Value, binary
 
 INPUT_SIZE = 4096
@@ -83,6 +83,8 @@ class _Kernel:
             scope.group = group
             if draft.chance(0.8):
                 self._tile(group)
+            if draft.chance(0.2):
+                self.lines += draft.site(lambda: stage(draft, scope, group), lambda _: [])
 
         ways_out = ["return;", f"{{ {result} = sum; return; }}"]
         scope.exits = [Exit(draft.choice(ways_out), self.synchronises)]

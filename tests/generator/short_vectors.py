@@ -1,11 +1,12 @@
-"""Short vectors that go from load to store whole, with every member through the same operations."""
+"""Short vectors in memory, used in the ways for which the compiler rearranges their members."""
 
 from __future__ import annotations
 
 from generator import statements
 from generator import values as v
+from generator.cooperation import BARRIER
 from generator.expressions import Expressions
-from generator.scope import Draft, Lines, Scope
+from generator.scope import Draft, Group, Lines, Scope, braced
 from generator.values import Value
 
 SOURCE_SIZE = 2048
@@ -13,7 +14,7 @@ FORMS = ["{0} + {1}", "{0} * {2} + {1}", "{0} ^ ({1} >> 3)", "{0} < {1} ? {1} - 
 
 
 class Filter:
-    """Accumulates elements of a new input in one variable."""
+    """Accumulates elements of a new input in one variable, with every member treated alike."""
 
     def __init__(self, draft: Draft, type: str, me: Value) -> None:
         self._draft, self._type, self._me = draft, type, me
@@ -58,3 +59,20 @@ class Filter:
         member = self._draft.choice(list(statements.members(self._type)))
         value = v.stored(f"{self._total}.{member}", self._element)
         return statements.absorb(self._draft, scope, value)
+
+
+def stage(draft: Draft, scope: Scope, group: Group) -> Lines:
+    """Copies vectors to local memory once, and reads their members many times."""
+    type, size = draft.choice(list(statements.VECTORS)), group.size.high + 24
+    source = draft.buffer_argument(f"const {type}", "from", size)
+    fill = f"for (int e = {group.index}; e < {size}; e += {group.size}) staged[e] = {source}[e];"
+    places = [f"{group.index} + i", f"{group.index} / 2 + i + j", f"{group.index} % 8 + 8 * j"]
+    places += [f"{size - 1} - {group.index} - j", f"({group.index} + 3) - 1", "i"]
+    reads = []
+    for _ in range(draft.randint(1, 4)):
+        element = draft.choice(["staged[{}]", "(staged + 5)[{} - 5]", "(&staged[{} + 1])[-1]"])
+        member = draft.choice(list(statements.members(type)))
+        reads.append(f"sum = sum * 3 + {element.format(draft.choice(places))}.{member};")
+    count = Expressions(draft, scope, draft.chance(0.7)).index(16, 0)
+    loops = f"for (int i = 0; i < {count}; i++) for (int j = 0; j < 3; j++)"
+    return [f"local {type} staged[{size}];", fill, BARRIER, *braced(loops, reads)]

@@ -9,6 +9,7 @@
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/lane_dimension.h"
+#include "compiler/cpu/local_planes.h"
 #include "compiler/cpu/loop_alignment.h"
 #include "compiler/cpu/narrowing.h"
 #include "compiler/cpu/private_memory.h"
@@ -64,6 +65,7 @@ public:
     simd::normaliseControlFlow(*item.function);
     chooseLaneDimension(item, key_.smallBuffers);
     info.laneDimension = item.geometry.laneDimension;
+    layOutLocalPlanes(item, key_.smallBuffers);
     RegionGraph graph = cut(item, cooperate);
     for (Region &region : graph.regions) {
       optimiseRegion(region, scopes);

@@ -1,5 +1,7 @@
 #include "compiler/simd/dense_access.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 using namespace llvm;
 
 namespace lanewise::simd {
@@ -85,20 +87,31 @@ Value *DenseAccess::annotate(Instruction *access) const {
   return access;
 }
 
+Value *DenseAccess::loadWindow(int64_t window, Value *address, Value *mask) const {
+  IRBuilder<> &builder = emitter_->builder;
+  Value *start = windowAddress(window, address);
+  // Where lanes share a few elements, a short load needs no mask and can be a broadcast.
+  const int64_t length = owners_.rbegin()->first - window + 1;
+  if (emitter_->isFull(mask) && length < lanes_ && isPowerOf2_64(length))
+    return builder.CreateShuffleVector(
+        annotate(
+            builder.CreateAlignedLoad(FixedVectorType::get(element_, length), start, Align(1))),
+        createSequentialMask(0, length, lanes_ - length));
+
+  Type *type = emitter_->widenType(element_);
+  Value *wanted = windowMask(window, mask);
+  if (emitter_->isFull(wanted))
+    return annotate(builder.CreateAlignedLoad(type, start, Align(1)));
+  // Without the freeze, LLVM 22 folds a later select on the same mask into the load, and moves
+  // the load there even past a store (llvm-project issue 215453).
+  return builder.CreateFreeze(annotate(builder.CreateMaskedLoad(type, start, Align(1), wanted)));
+}
+
 SmallVector<Value *> DenseAccess::load(Value *address, Value *mask) const {
   IRBuilder<> &builder = emitter_->builder;
-  Type *type = emitter_->widenType(element_);
   SmallVector<Value *> windows;
-  for (const int64_t window : windows_) {
-    Value *start = windowAddress(window, address);
-    Value *wanted = windowMask(window, mask);
-    // Without the freeze, LLVM 22 folds a later select on the same mask into the load, and moves
-    // the load there even past a store (llvm-project issue 215453).
-    windows.push_back(emitter_->isFull(wanted)
-                          ? annotate(builder.CreateAlignedLoad(type, start, Align(1)))
-                          : builder.CreateFreeze(
-                                annotate(builder.CreateMaskedLoad(type, start, Align(1), wanted))));
-  }
+  for (const int64_t window : windows_)
+    windows.push_back(loadWindow(window, address, mask));
 
   SmallVector<Selection> selections(group_->members.size());
   for (const auto [index, position] : enumerate(positions_)) {

@@ -27,6 +27,7 @@ private:
   /// Which member's lane each element of a window belongs to.
   Selection ownersIn(int64_t window) const;
   llvm::Value *windowMask(int64_t window, llvm::Value *mask) const;
+  llvm::Value *loadWindow(int64_t window, llvm::Value *address, llvm::Value *mask) const;
   llvm::Value *windowAddress(int64_t window, llvm::Value *address) const;
   llvm::Value *annotate(llvm::Instruction *access) const;
 
