@@ -26,6 +26,7 @@ def statement(draft: Draft, scope: Scope) -> Lines:
         statements.aggregate: 1.5,
         statements.atomic: 1.2,
         statements.dot_product: 0.8,
+        statements.block_of_sums: 0.15,
         leave: 4 * bool(scope.exits and scope.depth),
         branch: 4 * nests,
         guard: 2 * nests,

@@ -198,3 +198,24 @@ def dot_product(draft: Draft, scope: Scope) -> Lines:
         f"{type.name} {name} = 0; {loop} {name} += {factors[0]} * {factors[1]};",
         *absorb(draft, scope, v.integral(total)),
     ]
+
+
+def block_of_sums(draft: Draft, scope: Scope) -> Lines:
+    """More sums than there are registers, as in a register-blocked matrix product."""
+    name, type = draft.name("sum"), draft.choice([v.UINT, v.UINT, v.ULONG])
+    count = draft.scalar_argument(draft.randint(0, 6))
+    counter = Value(draft.name("i"), v.INT, 0, max(count.high - 1, 0), uniform=True)
+    inner = Expressions(draft, scope.nested(True, [counter]), tame=True)
+    rows, columns = (
+        [v.cast(inner.any(1), type) for _ in range(draft.randint(3, 6))] for _ in range(2)
+    )
+    terms = [f"({row} + {counter}) * {column}" for row in rows for column in columns]
+    sums = [f"{name}_{place}" for place in range(len(terms))]
+    steps = [
+        f"{each} = {draft.choice(sums) if draft.chance(0.1) else each} * 3 + {term};"
+        for each, term in zip(sums, terms, strict=True)
+    ]
+    firsts = ", ".join(f"{each} = {place}" for place, each in enumerate(sums))
+    loop = f"for (int {counter} = 0; {counter} < {count}; {counter}++)"
+    total = Value(f"({' ^ '.join(sums)})", type, type.low, type.high)
+    return [f"{type.name} {firsts}; {loop} {{ {' '.join(steps)} }}", *absorb(draft, scope, total)]

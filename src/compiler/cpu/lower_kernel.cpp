@@ -3,9 +3,11 @@
 
 #include "compiler/cpu/alias_scopes.h"
 #include "compiler/cpu/atomics.h"
+#include "compiler/cpu/crowded_loops.h"
 #include "compiler/cpu/decisive_arguments.h"
 #include "compiler/cpu/entry_point.h"
 #include "compiler/cpu/explanation.h"
+#include "compiler/cpu/gapped_stores.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/lane_dimension.h"
@@ -93,8 +95,12 @@ public:
     allowAnyAlignment(*entry);
     lowerStreams(*entry, key_, info);
     optimiseEntry(*entry);
-    if (!machine_.getMCSubtargetInfo()->checkFeatures("+avx512f"))
+    if (isTuned())
+      splitCrowdedLoops(*entry, vectorRegistersOf(machine_));
+    if (!machine_.getMCSubtargetInfo()->checkFeatures("+avx512f")) {
+      splitGappedStores(*entry);
       widenMasksAcrossBlocks(*entry);
+    }
     if (isTuned())
       alignShortLoops(*entry);
     info.scratchBytes = item.scratch.size();

@@ -6,6 +6,7 @@
 #include "compiler/cpu/row_walks.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
+#include "compiler/cpu/vector_registers.h"
 #include "compiler/library/machine_operations.h"
 #include "compiler/simd/full_iterations.h"
 #include "compiler/simd/vectorise.h"
@@ -62,7 +63,7 @@ private:
   bool has(StringRef feature) const {
     return options_.machine.getMCSubtargetInfo()->checkFeatures(feature);
   }
-  unsigned vectorRegisters() const { return has("+avx512f") ? 32 : 16; }
+  unsigned vectorRegisters() const { return vectorRegistersOf(options_.machine).count; }
   simd::Remarks *remarks() { return key_.explain ? &code_.remarks : nullptr; }
 
   /// Whether each run of a work-item loop is known to be a multiple of `step` long.
