@@ -207,6 +207,7 @@ void fields(auto &visit, VariantInfo &info) {
   visit("rival_plans", info.rivalPlans);
   visit("bypasses_cache", info.bypassesCache);
   visit("prefetches", info.prefetches);
+  visit("groups_per_vector", info.groupsPerVector);
   visit("decisive_arguments", info.decisiveArguments);
   visit("compile_nanoseconds", info.compileNanoseconds);
   visit("remarks", info.remarks);

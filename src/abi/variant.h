@@ -89,6 +89,8 @@ struct VariantInfo {
   uint64_t scratchBytes = 0;
   /// If not 0, the kernel does not observe groups, and suits any that are long in this dimension.
   uint32_t laneDimension = 0;
+  /// Narrow groups share vectors, so a shorter run of groups than this leaves lanes empty.
+  uint32_t groupsPerVector = 1;
   /// Other plans that are worth timing against the cost model's, the likeliest first.
   std::vector<uint32_t> rivalPlans;
   /// Some stores go around the cache, so the code for a smaller footprint is a rival too.

@@ -51,6 +51,28 @@ bool decidesExit(const Instruction &access, const Loop &loop) {
   return false;
 }
 
+/// Whether counters alone say when the loop ends, whatever its body finds in memory.
+bool isCounted(const Loop &loop) {
+  SmallVector<BasicBlock *> exiting;
+  loop.getExitingBlocks(exiting);
+  SetVector<const Instruction *> deciding;
+  for (const BasicBlock *block : exiting) {
+    if (block != loop.getHeader() && block != loop.getLoopLatch())
+      return false;
+    deciding.insert(block->getTerminator());
+  }
+  for (size_t next = 0; next < deciding.size(); ++next) {
+    const Instruction *step = deciding[next];
+    if (step->mayReadOrWriteMemory() ||
+        (isa<PHINode>(step) && step->getParent() != loop.getHeader()))
+      return false;
+    for (const Value *operand : step->operands())
+      if (!loop.isLoopInvariant(operand))
+        deciding.insert(cast<Instruction>(operand));
+  }
+  return true;
+}
+
 const Value *withoutBitCast(const Value *value) {
   return isa<BitCastInst>(value) ? cast<BitCastInst>(value)->getOperand(0) : value;
 }
@@ -85,12 +107,15 @@ bool isRetryLoop(const Loop &loop) {
 } // namespace
 
 bool maySpin(const LoopInfo &loops) {
-  for (const Loop *loop : loops.getLoopsInPreorder())
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    if (isCounted(*loop))
+      continue;
     for (const BasicBlock *block : loop->blocks())
       if (!isRetryLoop(*loops.getLoopFor(block)) && any_of(*block, [&](const Instruction &access) {
             return isPolling(access, *loop) && decidesExit(access, *loop);
           }))
         return true;
+  }
   return false;
 }
 

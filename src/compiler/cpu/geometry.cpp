@@ -45,6 +45,10 @@ uint32_t Geometry::rowAlignment() const {
   return laneDimension == 0 ? widestTile : 1;
 }
 
+uint32_t Geometry::groupsPerVector() const {
+  return traversal == Traversal::Strips && localSize ? lanes / std::gcd((*localSize)[0], lanes) : 1;
+}
+
 bool Geometry::isWhole(unsigned loop) const {
   if (traversal == Traversal::Fused)
     return extents[loop] == 1U;

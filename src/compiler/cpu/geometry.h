@@ -47,6 +47,8 @@ struct Geometry {
   uint32_t slotCount() const;
   /// A power of two that divides the counter at the start of each row.
   uint32_t rowAlignment() const;
+  /// The fewest groups that fill whole vectors.
+  uint32_t groupsPerVector() const;
   /// Whether the loop runs from 0 to its extent, rather than over a piece of that.
   bool isWhole(unsigned loop) const;
   unsigned dimensionOf(unsigned loop) const;

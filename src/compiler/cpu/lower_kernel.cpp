@@ -84,6 +84,8 @@ public:
     if (isTuned() && item.geometry.lanes > 1)
       info.rivalPlans =
           findRivalPlans(ArrayRef(code).drop_back(graph.runsInRounds), fillsVectorsAlone);
+    if (any_of(code, [](const RegionCode &region) { return region.lanes > 1; }))
+      info.groupsPerVector = item.geometry.groupsPerVector();
     if (key_.explain)
       info.remarks = explain(graph, code);
 

@@ -16,6 +16,7 @@ struct KernelCall {
   const LaunchContext *context;
   uint64_t scratchBytes;
   uint32_t controlRegister;
+  uint32_t groupsPerVector;
 
   /// Returns false if there is no memory for this thread's stack and scratch.
   bool reserveMemory() const;

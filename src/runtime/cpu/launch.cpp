@@ -233,8 +233,12 @@ void Launch::flushPrintfBuffer() const {
 
 Nanoseconds Launch::runRange(const Variant &variant, uint64_t first, uint64_t end,
                              std::optional<Nanoseconds> expected) {
-  const KernelCall call{variant.entry, block_, &context_,
-                        placeLocalArguments(variant.info.scratchBytes), code_.controlRegister};
+  const KernelCall call{variant.entry,
+                        block_,
+                        &context_,
+                        placeLocalArguments(variant.info.scratchBytes),
+                        code_.controlRegister,
+                        variant.info.groupsPerVector};
   return code_.manifest.usesGridBarrier
              ? runGroupsTogether(call, end)
              : runGroups(call, first, end, queue().device().seats(), expected);
@@ -256,8 +260,9 @@ void Launch::run() {
   std::optional<Nanoseconds> expected = estimate();
   Nanoseconds busy = 0;
   uint64_t sampled = 0;
-  if (!expected && groups >= kSampleFraction * threads) {
-    sampled = std::max(groups / (4 * kSampleFraction), threads);
+  const uint64_t smallestSample = threads * variant->info.groupsPerVector;
+  if (!expected && groups >= std::max(kSampleFraction * threads, 2 * smallestSample)) {
+    sampled = roundUp(divideUp(groups, 4 * kSampleFraction), smallestSample);
     busy = runRange(*variant, 0, sampled, std::nullopt);
     expected = busy * (groups - sampled) / sampled;
   }

@@ -25,13 +25,16 @@ Nanoseconds runAlone(const KernelCall &call, uint64_t first, uint64_t end) {
 
 Nanoseconds runShared(const KernelCall &call, uint64_t first, uint64_t end, SeatRange seats,
                       std::optional<Nanoseconds> estimate) {
-  const uint64_t count = end - first;
+  // Threads count for more than lanes: a vector of gathers is no faster for being full.
+  const uint64_t unit =
+      std::min<uint64_t>(call.groupsPerVector, divideUp(end - first, seats.count));
+  const uint64_t count = divideUp(end - first, unit);
   const uint64_t blocks = estimate ? std::max<uint64_t>(*estimate / kShortestBlock, 2) : count;
   std::atomic<Nanoseconds> busy = 0;
   std::atomic<bool> hasFailed = false;
   parallelFor(seats, count, std::max<uint64_t>(count / blocks, 1), [&](uint64_t from, uint64_t to) {
     const Nanoseconds start = now();
-    if (!call.run(first + from, first + to))
+    if (!call.run(first + from * unit, std::min(first + to * unit, end)))
       hasFailed = true;
     busy.fetch_add(now() - start, std::memory_order_relaxed);
   });
@@ -69,7 +72,9 @@ Nanoseconds runGroups(const KernelCall &call, uint64_t first, uint64_t end, Seat
   if (!estimate || *estimate >= kSerialTime)
     return runShared(call, first, end, seats, estimate);
 
-  const uint64_t tried = divideUp(end - first, kTrialFraction);
+  const uint64_t tried = roundUp(divideUp(end - first, kTrialFraction), call.groupsPerVector);
+  if (tried >= end - first)
+    return runAlone(call, first, end);
   const Nanoseconds trial = runAlone(call, first, first + tried);
   first += tried;
   const Nanoseconds rest = trial * (end - first) / tried;

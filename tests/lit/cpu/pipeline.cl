@@ -52,3 +52,17 @@ kernel void spin_lock(volatile global int *lock, volatile global int *count) {
   *count += 1;
   atomic_xchg(lock, 0);
 }
+
+// A loop that counts its iterations waits for nobody, whatever its atomics return.
+// CHECK-LABEL: void bounded_append(
+// CHECK-NOT: one work-item at a time
+// CHECK: done_appending
+kernel void bounded_append(volatile global int *length, global int *list, int room, int n) {
+  for (int i = 0; i < n; i++) {
+    int place = atomic_inc(length);
+    if (place < room)
+      list[place] = get_global_id(0);
+    else
+      atomic_dec(length);
+  }
+} // done_appending
