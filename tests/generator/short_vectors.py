@@ -30,7 +30,11 @@ class Filter:
                 {self._update: 3, self._guarded: 2, self._loop: 3, self._use_member: 1}
             )
             lines += self._draft.site(lambda step=step: step(scope), lambda _: [])
-        return [*lines, f"{target} = {self._total};"]
+        result = self._total
+        if self._draft.chance(0.4):
+            members = [f"{result}.{member}" for member in statements.members(self._type)]
+            result = f"({self._type})({self._element.name})({' ^ '.join(members)})"
+        return [*lines, f"{target} = {result};"]
 
     def _load(self, scope: Scope, shift: Value | int = 0) -> str:
         index = v.binary(self._me, "+", shift)

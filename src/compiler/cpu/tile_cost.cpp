@@ -146,11 +146,15 @@ TileCost::TileCost(const simd::ShapeAnalysis &shapes, unsigned vectorRegisters)
 TileCost::Body TileCost::measure(const simd::ShapeAnalysis &shapes, const Loop *loop,
                                  ArrayRef<Instruction *> code) {
   DenseMap<const Instruction *, Timing> accesses;
+  DenseSet<const Instruction *> leaders;
   for (Instruction *instruction : code)
     if (instruction->isTerminator())
-      for (const simd::AccessGroup &group : simd::groupAccesses(*instruction->getParent(), shapes))
+      for (const simd::AccessGroup &group :
+           simd::groupAccesses(*instruction->getParent(), shapes)) {
+        leaders.insert(group.leader);
         for (const simd::GroupedAccess &member : group.members)
           accesses[member.access] = timingOf(group, shapes);
+      }
 
   Body body{.repeats = std::pow(kAssumedTrips, loop ? loop->getLoopDepth() : 0)};
   // When each value is ready, counted from the body's start and from the loop's phis.
@@ -171,7 +175,7 @@ TileCost::Body TileCost::measure(const simd::ShapeAnalysis &shapes, const Loop *
     body.cycles[simd::kColumns] += timing.cyclesPerColumn;
     body.scalarCycles += timing.isScalarWork ? timing.cycles : 0;
     if (Value *pointer = getLoadStorePointerOperand(instruction);
-        loop && pointer && shapes.shapeOf(pointer).span() > 0)
+        loop && leaders.contains(instruction) && shapes.shapeOf(pointer).span() > 0)
       body.lineCycles[axes & simd::kRows] +=
           jumpsFar(pointer, *loop, shapes) ? kNewPageCycles : kNewLineCycles;
     body.diverges |=

@@ -39,7 +39,8 @@ void addTerm(AddressSum &sum, Value *value, int64_t factor, Extension extension,
   Value *right = nullptr;
   const APInt *constant = nullptr;
   const bool mayOpen = depth < kDeepestSum && commutesWith(extension, value);
-  if (match(value, m_APInt(constant)) && constant->isSignedIntN(29)) {
+  const unsigned constantBits = extension == Extension::None ? 48 : 29;
+  if (match(value, m_APInt(constant)) && constant->isSignedIntN(constantBits)) {
     sum.constant = static_cast<int64_t>(sum.constant + factor * widen(*constant));
   } else if (mayOpen && match(value, m_AddLike(m_Value(left), m_Value(right)))) {
     descend(left, 1, extension);

@@ -1,8 +1,9 @@
-// Grows a graph of bundles backwards from the stores. A bundle has one value for each member, and
-// is rebuilt as one value for each stored vector: by repeating its operation if all members have
+// Grows a graph of bundles backwards from the stores, or from where loaded members part. A bundle
+// is rebuilt as one value for each vector in memory: by repeating its operation if all members have
 // the same one, and else by shuffles.
 #include "compiler/simd/memory_order.h"
 
+#include "compiler/simd/bundles.h"
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -10,8 +11,6 @@
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 #include <map>
 #include <set>
@@ -21,13 +20,12 @@ using namespace llvm;
 namespace lanewise::simd {
 namespace {
 
-using Bundle = SmallVector<Value *, 4>;
 using Selections = SmallVector<Selection, 4>;
 
 /// A use this much rarer than its value gets the members back by shuffles.
 constexpr double kRareShare = 1.0 / 16;
 constexpr double kUniformCost = 2;
-/// As a share of the shuffles before the stores.
+/// As a share of the shuffles at the ends of the graph.
 constexpr double kLeastSaving = 0.1;
 
 /// About how many shuffles permute() needs.
@@ -46,51 +44,18 @@ double costOf(ArrayRef<Selection> selections) {
   return cost;
 }
 
-bool worksOnEachLane(const Instruction &operation) {
-  const auto *call = dyn_cast<IntrinsicInst>(&operation);
-  if (const auto *cast = dyn_cast<CastInst>(&operation))
-    return cast->getSrcTy()->isVectorTy() &&
-           cast->getSrcTy()->getWithNewType(cast->getDestTy()->getScalarType()) ==
-               cast->getDestTy();
-  return isa<BinaryOperator, UnaryOperator, CmpInst, SelectInst, FreezeInst, PHINode>(operation) ||
-         (call && isTriviallyVectorizable(call->getIntrinsicID()));
+/// The selections that undo `selections`, with -1 for elements that those leave out.
+Selections inverseOf(ArrayRef<Selection> selections) {
+  const auto lanes = static_cast<int>(selections[0].size());
+  Selections inverse(selections.size(), Selection(lanes, -1));
+  for (const auto [vector, selection] : enumerate(selections))
+    for (const auto [lane, element] : enumerate(selection))
+      if (element >= 0)
+        inverse[element / lanes][element % lanes] = static_cast<int>(vector * lanes + lane);
+  return inverse;
 }
 
-Value *operandLike(Value *member, const Use &model) {
-  if (auto *phi = dyn_cast<PHINode>(member))
-    return phi->getIncomingValueForBlock(cast<PHINode>(model.getUser())->getIncomingBlock(model));
-  return cast<Instruction>(member)->getOperand(model.getOperandNo());
-}
-
-Bundle operandsLike(const Bundle &bundle, const Use &model) {
-  return map_to_vector<4>(bundle, [&](Value *member) { return operandLike(member, model); });
-}
-
-bool isOneOperation(const Bundle &bundle) {
-  const auto *first = dyn_cast<Instruction>(bundle[0]);
-  const auto matches = [&](const Value *member) {
-    const auto *other = dyn_cast<Instruction>(member);
-    return other && other->getParent() == first->getParent() && other->isSameOperationAs(first);
-  };
-  return first && worksOnEachLane(*first) && all_of(bundle, matches) &&
-         SmallPtrSet<Value *, 4>(from_range, bundle).size() == bundle.size() &&
-         all_of(first->operands(), [&](const Use &operand) {
-           return operand->getType()->isVectorTy() || all_equal(operandsLike(bundle, operand));
-         });
-}
-
-Instruction *placeOf(const Use &use) {
-  const auto *phi = dyn_cast<PHINode>(use.getUser());
-  return phi ? phi->getIncomingBlock(use)->getTerminator() : cast<Instruction>(use.getUser());
-}
-
-Instruction *lastOf(const Bundle &operations) {
-  return cast<Instruction>(*std::ranges::max_element(operations, [](Value *left, Value *right) {
-    return left != right && cast<Instruction>(left)->comesBefore(cast<Instruction>(right));
-  }));
-}
-
-/// What all orders of storing share.
+/// What all orders share.
 struct Surroundings {
   DominatorTree dominators;
   LoopInfo loops{dominators};
@@ -116,12 +81,13 @@ struct Surroundings {
   }
 };
 
-/// Rewrites the stores that lay their members out in one way.
+/// Rewrites what leads to `stores` and `partings` for one layout of the members.
 class Reordering {
 public:
-  Reordering(const Surroundings &surroundings, ArrayRef<const Permutation *> stores)
-      : surroundings_(surroundings), stores_(stores), order_(stores[0]->selections),
-        lanes_(static_cast<int>(order_[0].size())) {}
+  Reordering(const Surroundings &surroundings, const Selections &order,
+             ArrayRef<const Permutation *> stores, ArrayRef<Parting> partings)
+      : surroundings_(surroundings), stores_(stores), partings_(partings), order_(order),
+        inverse_(inverseOf(order)), lanes_(static_cast<int>(order_[0].size())) {}
 
   bool run() {
     do
@@ -155,6 +121,10 @@ private:
       pending.emplace_back(membersOf(*store), cast<Instruction>(store->outputs[0]));
       for (Value *output : store->outputs)
         replaceShuffles(cast<Instruction>(output)->getOperandUse(0), pending.back().first);
+    }
+    for (const Parting &parting : partings_) {
+      pending.emplace_back(parting.members, parting.place);
+      replaced_.insert_range(parting.uses);
     }
     std::set<Bundle> known;
     while (!pending.empty()) {
@@ -230,7 +200,11 @@ private:
     double saved = 0;
     for (const Permutation *store : stores_)
       saved += costOf(order_) * surroundings_.rateOf(store->outputs[0]);
-    const double least = kLeastSaving * saved;
+    double restored = 0;
+    for (const Parting &parting : partings_)
+      restored += costOf(inverse_) * surroundings_.rateOf(parting.place);
+    const double least = kLeastSaving * (saved + restored);
+    saved -= restored;
     SmallPtrSet<const Permutation *, 8> spared;
     for (const auto &[leaf, uses] : leaves_) {
       double made = 0;
@@ -271,16 +245,22 @@ private:
   }
 
   void restoreForRareUses(const Bundle &bundle) const {
-    Selections inverse = order_;
-    for (const auto [vector, selection] : enumerate(order_))
-      for (const auto [lane, element] : enumerate(selection))
-        inverse[element / lanes_][element % lanes_] = static_cast<int>(vector * lanes_ + lane);
-    for (const auto [member, selection] : zip(bundle, inverse))
+    for (const auto [member, selection] : zip(bundle, inverse_))
       for (Use &use : make_early_inc_range(member->uses()))
         if (!replaced_.contains(&use)) {
           IRBuilder<> builder(placeOf(use));
           use.set(permute(builder, copies_.at(bundle), selection)[0]);
         }
+  }
+
+  void restoreAt(const Parting &parting) const {
+    const auto copies = copies_.find(parting.members);
+    if (copies == copies_.end())
+      return;
+    IRBuilder<> builder(parting.place);
+    const SmallVector<Value *> members = permute(builder, copies->second, inverse_);
+    for (Use *use : parting.uses)
+      use->set(members[find(parting.members, use->get()) - parting.members.begin()]);
   }
 
   void rewrite() {
@@ -310,13 +290,17 @@ private:
       for (const auto [output, value] :
            zip(store->outputs, reordered(membersOf(*store), cast<Instruction>(store->outputs[0]))))
         cast<Instruction>(output)->setOperand(0, value);
+    for (const Parting &parting : partings_)
+      restoreAt(parting);
     for (const Bundle &bundle : operations_)
       restoreForRareUses(bundle);
   }
 
   const Surroundings &surroundings_;
   ArrayRef<const Permutation *> stores_;
+  ArrayRef<Parting> partings_;
   const Selections &order_;
+  Selections inverse_;
   int lanes_;
   std::vector<Bundle> operations_;
   /// Each with how often it is used.
@@ -327,26 +311,42 @@ private:
   std::map<Bundle, Bundle> copies_;
 };
 
-bool movesEachLaneOnce(const Permutation &store) {
-  return store.inputs.size() == store.outputs.size() &&
-         none_of(store.selections,
+bool movesEachLaneOnce(const Permutation &permutation) {
+  return permutation.inputs.size() == permutation.outputs.size() &&
+         all_of(permutation.inputs,
+                [&](const Value *input) {
+                  return input && cast<FixedVectorType>(input->getType())->getNumElements() ==
+                                      permutation.selections[0].size();
+                }) &&
+         none_of(inverseOf(permutation.selections),
                  [](const Selection &lanes) { return is_contained(lanes, -1); }) &&
-         costOf(store.selections) > 0;
+         costOf(permutation.selections) > 0;
 }
 
 } // namespace
 
 void computeInMemoryOrder(Function &function, const Permutations &permutations) {
-  std::map<Selections, std::vector<const Permutation *>> byOrder;
+  std::map<Selections, std::vector<const Permutation *>> storesByOrder;
   for (const Permutation &store : permutations.stores)
     if (movesEachLaneOnce(store))
-      byOrder[store.selections].push_back(&store);
-  if (byOrder.empty())
+      storesByOrder[store.selections].push_back(&store);
+  std::map<Selections, std::vector<Bundle>> loadsByOrder;
+  for (const Permutation &load : permutations.loads)
+    if (movesEachLaneOnce(load) && all_of(load.outputs, IsaAndPresentPred<Instruction>))
+      loadsByOrder[inverseOf(load.selections)].emplace_back(load.outputs.begin(),
+                                                            load.outputs.end());
+  if (storesByOrder.empty() && loadsByOrder.empty())
     return;
+
   const Surroundings surroundings(function, permutations.loads);
   bool changed = false;
-  for (const auto &[order, stores] : byOrder)
-    changed |= Reordering(surroundings, stores).run();
+  for (const auto &[order, stores] : storesByOrder)
+    changed |= Reordering(surroundings, order, stores, {}).run();
+  // A rewrite leaves dead operations behind, which would mislead a search from the loads.
+  for (const auto &[order, loads] : loadsByOrder)
+    changed =
+        changed ||
+        Reordering(surroundings, order, {}, findPartings(loads, surroundings.dominators)).run();
   if (changed)
     runLlvmPasses(function, "adce", nullptr);
 }

@@ -3,6 +3,9 @@
 // vectors as they lie in memory instead:
 //
 //   xyzw xyzw -> xxxx yyyy zzzz wwww -> operations -> xyzw xyzw    becomes    xyzw -> operations
+//
+// Where the members part later, as in a sum of many vectors that ends in a dot product, only the
+// result is shuffled.
 #pragma once
 
 #include "compiler/simd/permute.h"

@@ -46,3 +46,26 @@ define void @different_flags(i64 %id, ptr %data) {
   store i32 %yy, ptr %second
   ret void
 }
+
+; Only the product of the vectors is taken apart, however far from each other they lie.
+; CHECK-LABEL: @members_part.simd(
+; CHECK-NOT: shufflevector
+; CHECK-COUNT-2: fmul <4 x float>
+; CHECK-COUNT-2: shufflevector
+; CHECK-NEXT: fsub <4 x float>
+define void @members_part(i64 %id, ptr %data) {
+  %a = getelementptr [2 x float], ptr %data, i64 %id
+  %a1 = getelementptr i8, ptr %a, i64 4
+  %b = getelementptr i8, ptr %a, i64 4294967296
+  %b1 = getelementptr i8, ptr %a, i64 4294967300
+  %ax = load float, ptr %a
+  %ay = load float, ptr %a1
+  %bx = load float, ptr %b
+  %by = load float, ptr %b1
+  %x = fmul float %ax, %bx
+  %y = fmul float %ay, %by
+  %difference = fsub float %x, %y
+  %out = getelementptr float, ptr %data, i64 %id
+  store float %difference, ptr %out
+  ret void
+}
