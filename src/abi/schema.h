@@ -169,7 +169,7 @@ void fields(auto &visit, VariantKey &key) {
   visit("disjoint_buffers", key.disjointBuffers);
   visit("known_arguments", key.knownArguments);
   visit("footprint", key.footprint);
-  visit("omits_prefetches", key.omitsPrefetches);
+  visit("flips_prefetches", key.flipsPrefetches);
   visit("plan", key.plan);
   visit("explain", key.explain);
   visit("check", key.check);
@@ -206,7 +206,7 @@ void fields(auto &visit, VariantInfo &info) {
   visit("lane_dimension", info.laneDimension);
   visit("rival_plans", info.rivalPlans);
   visit("bypasses_cache", info.bypassesCache);
-  visit("prefetches", info.prefetches);
+  visit("may_prefetch", info.mayPrefetch);
   visit("groups_per_vector", info.groupsPerVector);
   visit("decisive_arguments", info.decisiveArguments);
   visit("compile_nanoseconds", info.compileNanoseconds);

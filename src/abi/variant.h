@@ -74,8 +74,8 @@ struct VariantKey {
   bool disjointBuffers = false;
   std::vector<KnownArgument> knownArguments;
   Footprint footprint = Footprint::Small;
-  /// Leaves a larger footprint's streams to the CPU's own prefetcher.
-  bool omitsPrefetches = false;
+  /// Prefetches just those streams that are otherwise left to the CPU.
+  bool flipsPrefetches = false;
   /// How work-items are laid on lanes.
   uint32_t plan = kModelPlan;
   /// Asks for VariantInfo::remarks. The code is the same either way.
@@ -95,8 +95,8 @@ struct VariantInfo {
   std::vector<uint32_t> rivalPlans;
   /// Some stores go around the cache, so the code for a smaller footprint is a rival too.
   bool bypassesCache = false;
-  /// So is the code without prefetches: some CPUs follow a few plain streams better alone.
-  bool prefetches = false;
+  /// So is the code with flipped prefetches: which streams gain from them depends on the CPU.
+  bool mayPrefetch = false;
   /// Worth making known: integers that set a trip count, stride or divisor, and buffers that may be
   /// tables.
   std::vector<uint32_t> decisiveArguments;

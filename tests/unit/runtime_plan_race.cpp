@@ -69,9 +69,9 @@ TEST_F(PlanRaceTest, CachedStoresAreTriedFirstAndLaterPlansKeepThem) {
 }
 
 TEST_F(PlanRaceTest, CodeThatPrefetchesIsTimedAgainstCodeThatDoesNot) {
-  model.info.prefetches = true;
+  model.info.mayPrefetch = true;
   race.enter(model);
-  const Variant plain{.key = {.effort = Effort::Tuned, .omitsPrefetches = true},
+  const Variant plain{.key = {.effort = Effort::Tuned, .flipsPrefetches = true},
                       .entry = doNothing};
   EXPECT_EQ(race.record(model, 1000, 1), plain.key);
   race.enter(plain);

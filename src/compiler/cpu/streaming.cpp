@@ -31,12 +31,15 @@ constexpr int64_t kLongRunBytes = 4 * kPrefetchBytes;
 constexpr int64_t kReuseBytes = 256 << 10;
 /// Smaller stores that bypass the cache leave too many lines half written.
 constexpr uint64_t kLeastBypassBytes = 32;
+/// This many loads fill the miss buffers by themselves, and prefetches only compete with them.
+constexpr int64_t kCrowdedStreams = 16;
 
 struct Hint {
   /// Where to prefetch, relative to the access; 0 for nowhere.
   int64_t distance = 0;
   /// A store of whole lines goes around the cache, and needs no prefetch.
   bool bypasses = false;
+  bool isCrowded = false;
 };
 
 bool isInGlobalMemory(const Instruction &access) {
@@ -48,8 +51,9 @@ void setHint(Instruction &access, const Hint &hint) {
   const auto field = [&](int64_t value) {
     return ConstantAsMetadata::get(ConstantInt::getSigned(Type::getInt64Ty(context), value));
   };
-  access.setMetadata(simd::kAccessHint,
-                     MDNode::get(context, {field(hint.distance), field(hint.bypasses)}));
+  access.setMetadata(
+      simd::kAccessHint,
+      MDNode::get(context, {field(hint.distance), field(hint.bypasses), field(hint.isCrowded)}));
 }
 
 Hint hintOf(const Instruction &access) {
@@ -57,7 +61,7 @@ Hint hintOf(const Instruction &access) {
     return mdconst::extract<ConstantInt>(access.getMetadata(simd::kAccessHint)->getOperand(index))
         ->getSExtValue();
   };
-  return {field(0), field(1) != 0};
+  return {field(0), field(1) != 0, field(2) != 0};
 }
 
 /// How an access moves through memory.
@@ -255,13 +259,19 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
     else if (address.constant >= stream->address.constant + kLineBytes)
       *stream = {address, &access, course.distance};
   }
-  for (const Stream &stream : streams)
-    setHint(*stream.front, {.distance = stream.distance});
+  for (const Stream &stream : streams) {
+    const auto isAlongside = [&](const Stream &other) {
+      return isa<LoadInst>(other.front) && other.front->getParent() == stream.front->getParent();
+    };
+    setHint(*stream.front, {.distance = stream.distance,
+                            .isCrowded = isa<LoadInst>(stream.front) &&
+                                         count_if(streams, isAlongside) >= kCrowdedStreams});
+  }
   return leadIn;
 }
 
 void prefetchLaterRows(Function &region, const VariantKey &key) {
-  if (key.footprint == Footprint::Small || key.omitsPrefetches)
+  if (key.footprint == Footprint::Small || key.flipsPrefetches)
     return;
   const DominatorTree dominators(region);
   const LoopInfo loops(dominators);
@@ -304,7 +314,8 @@ void lowerStreams(Function &entry, const VariantKey &key, VariantInfo &info) {
       bypassCache(*access, address, std::min<uint64_t>(bytes, kLineBytes));
       info.bypassesCache = true;
     }
-    if (hint.distance == 0 || key.omitsPrefetches)
+    info.mayPrefetch |= hint.distance != 0;
+    if (hint.distance == 0 || hint.isCrowded != key.flipsPrefetches)
       continue;
     // After bypassCache(), this is the store of a partial line, which may straddle two.
     for (uint64_t line = 0; line < bytes + hint.bypasses; line += kLineBytes)
@@ -313,7 +324,7 @@ void lowerStreams(Function &entry, const VariantKey &key, VariantInfo &info) {
   for (BasicBlock &block : entry)
     if (info.bypassesCache && isa<ReturnInst>(block.getTerminator()))
       IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
-  info.prefetches = any_of(instructions(entry), [](const Instruction &instruction) {
+  info.mayPrefetch |= any_of(instructions(entry), [](const Instruction &instruction) {
     const auto *call = dyn_cast<IntrinsicInst>(&instruction);
     return call && call->getIntrinsicID() == Intrinsic::prefetch;
   });

@@ -26,6 +26,8 @@ constexpr double kSpillCycles = 0.7;
 constexpr double kNewLineCycles = 0.5;
 constexpr double kNewPageCycles = 6;
 constexpr int64_t kPageBytes = 4096;
+/// A work-item that moves this much at once, as with a float16, fills a vector on its own.
+constexpr double kWholeVectorBytes = 64;
 /// What each doubling of the work-items wastes on lanes that wait for others.
 constexpr double kDivergenceWaste = 0.12;
 /// Beyond this the code no longer runs from the micro-operation cache.
@@ -58,7 +60,7 @@ Timing timingOf(const simd::AccessGroup &group, const simd::ShapeAnalysis &shape
     const double windows = std::max<double>(starts.size(), members);
     if (windows <= members * std::max(lanes / 2, 2.0))
       return {windows * ((stores ? 1 : 0.5) + 0.4 * std::log2(windows)) / members,
-              windows > 1 ? 6.0 : 0.0};
+              windows > 1 ? 6.0 : 0.0, members * bytes >= kWholeVectorBytes};
   }
   if (simd::isRecordAccess(group, shapes.chunk().lanes))
     return {1.5 * lanes / members, 30, true};

@@ -30,7 +30,7 @@ void PlanRace::enter(const Variant &variant) {
       return;
     untried_.assign(variant.info.rivalPlans.rbegin(), variant.info.rivalPlans.rend());
     triesCachedStores_ = variant.info.bypassesCache;
-    triesNoPrefetches_ = variant.info.prefetches;
+    triesFlippedPrefetches_ = variant.info.mayPrefetch;
     return;
   }
   // Both start afresh, so that they are timed under the same conditions.
@@ -58,13 +58,13 @@ std::optional<VariantKey> PlanRace::record(const Variant &variant, Nanoseconds b
 }
 
 std::optional<VariantKey> PlanRace::takeRivalKey() {
-  if (untried_.empty() && !triesCachedStores_ && !triesNoPrefetches_)
+  if (untried_.empty() && !triesCachedStores_ && !triesFlippedPrefetches_)
     return std::nullopt;
   VariantKey key = leader_.variant->key;
   if (std::exchange(triesCachedStores_, false)) {
     key.footprint = Footprint::Large;
-  } else if (std::exchange(triesNoPrefetches_, false)) {
-    key.omitsPrefetches = true;
+  } else if (std::exchange(triesFlippedPrefetches_, false)) {
+    key.flipsPrefetches = true;
   } else {
     key.plan = untried_.back();
     untried_.pop_back();

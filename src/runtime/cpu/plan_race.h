@@ -38,7 +38,7 @@ private:
   /// The likeliest last.
   std::vector<uint32_t> untried_;
   bool triesCachedStores_ = false;
-  bool triesNoPrefetches_ = false;
+  bool triesFlippedPrefetches_ = false;
   bool awaitsBuild_ = true;
   /// The kernel runs for as long as one build took before the next starts.
   Nanoseconds lastBuild_ = 0;
