@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from generator import statements
 from generator import values as v
 from generator.cooperation import BARRIER
@@ -25,11 +28,14 @@ class Filter:
 
     def into(self, scope: Scope, target: str) -> Lines:
         lines = [f"{self._type} {self._total} = {self._load(scope)};"]
+        steps: dict[Callable[[Scope], Lines], float] = {
+            self._update: 3,
+            self._guarded: 2,
+            self._loop: 3,
+            self._use_member: 1,
+        }
         for _ in range(self._draft.randint(1, 3)):
-            step = self._draft.weighted(
-                {self._update: 3, self._guarded: 2, self._loop: 3, self._use_member: 1}
-            )
-            lines += self._draft.site(lambda step=step: step(scope), lambda _: [])
+            lines += self._draft.site(partial(self._draft.weighted(steps), scope), lambda _: [])
         result = self._total
         if self._draft.chance(0.4):
             members = [f"{result}.{member}" for member in statements.members(self._type)]

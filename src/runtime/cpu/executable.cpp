@@ -60,8 +60,12 @@ void Executable::initialiseVariables(const Context &context) {
                                .workDimensions = 1,
                                .programVariables = block.data()};
     const Variant &variant = initialiser_->prepare({single, nullptr, {}}, context);
-    const KernelCall call{variant.entry, nullptr, &single, variant.info.scratchBytes,
-                          initialiser_->controlRegister};
+    const KernelCall call{variant.entry,
+                          nullptr,
+                          &single,
+                          variant.info.scratchBytes,
+                          initialiser_->controlRegister,
+                          variant.info.groupsPerVector};
     require(call.run(0, 1), CL_OUT_OF_RESOURCES);
   }
   variables_ = std::move(block);
