@@ -119,7 +119,7 @@ struct Reply {
   std::vector<Dependency> dependencies;
   /// The source used __TIME__ or the like, so the reply must not be cached.
   bool isVolatile = false;
-  /// For a variant, a shared object that exports kEntrySymbol.
+  /// For a variant, a shared object that exports kEntrySymbol and has a build id.
   Bytes code;
   VariantInfo variant;
 };

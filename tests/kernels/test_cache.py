@@ -21,6 +21,27 @@ def test_damage_while_kernels_are_loaded(host):
     """)
 
 
+def test_an_entry_with_the_inode_of_a_loaded_kernel(host, tmp_path):
+    """A file system hands out a freed inode again, and dlopen takes it for the old file."""
+    host("works(Device(), 2)", LANEWISE_CACHE_DIR=tmp_path / "other", LANEWISE_THREADS=1)
+    host(
+        """
+        from pathlib import Path
+        def variants(folder):
+            return [file for file in Path(folder).iterdir() if file.read_bytes()[1:4] == b"ELF"]
+        device = Device()
+        kernel = device.kernel("kernel void k(global int *o) { *o = 7; }")
+        device.launch(kernel, 1, None, np.zeros(1, np.int32))
+        [loaded] = variants(os.environ["LANEWISE_CACHE_DIR"])
+        [entry] = variants("other")
+        loaded.write_bytes(entry.read_bytes())
+        loaded.rename(loaded.with_name(entry.name))
+        works(device, 2)
+    """,
+        LANEWISE_THREADS=1,
+    )
+
+
 def test_no_room_for_entries(host, tmp_path):
     host("""
         import resource

@@ -35,6 +35,8 @@ Expected<Bytes> linkCpuObject(const Bytes &object) {
   std::vector<std::string> arguments{"--eh-frame-hdr", "--hash-style=gnu",
                                      "--no-rosegment", "-znorelro",
                                      "-znow",          "--exclude-libs=ALL"};
+  // The driver checks by this note that it has loaded the object that it meant to.
+  arguments.emplace_back("--build-id=sha1");
   // Most kernels call nothing, and reading the libraries would take longer than the link.
   Expected<bool> needsLibraries = hasUndefinedSymbols(object);
   if (!needsLibraries)

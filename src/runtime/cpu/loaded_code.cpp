@@ -7,9 +7,9 @@
 #include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
 
@@ -30,20 +30,51 @@ void replaceWithCopy(char *start, size_t bytes, int protection) {
     munmap(copy, bytes);
 }
 
-/// A cache file may be cut short, or pruned by another node of a cluster, while its code is in use.
-/// Pages still backed by it would then raise SIGBUS in the host.
-void detachFromFile(void *library) {
+struct Segments {
+  uint64_t base;
+  std::span<const Elf64_Phdr> headers;
+};
+
+Segments segmentsOf(void *library) {
   link_map *module = nullptr;
   const Elf64_Phdr *headers = nullptr;
   dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&module));
   const int count = dlinfo(library, RTLD_DI_PHDR, static_cast<void *>(&headers));
-  for (const Elf64_Phdr &segment : std::span(headers, std::max(count, 0))) {
+  return {module->l_addr, std::span(headers, std::max(count, 0))};
+}
+
+char *pointerTo(uint64_t address) {
+  return reinterpret_cast<char *>(address); // NOLINT(performance-no-int-to-ptr)
+}
+
+/// dlopen returns an earlier object for an inode number that it has seen, and the numbers of
+/// replaced or pruned cache files recur. The code itself cannot be compared, as it may already hold
+/// a debugger's breakpoints.
+bool hasBuildIdOf(void *library, const Bytes &code) {
+  const auto [base, headers] = segmentsOf(library);
+  bool hasNote = false;
+  for (const Elf64_Phdr &segment : headers) {
+    if (segment.p_type != PT_NOTE)
+      continue;
+    if (segment.p_offset + segment.p_filesz > code.size() ||
+        std::memcmp(pointerTo(base + segment.p_vaddr), code.data() + segment.p_offset,
+                    segment.p_filesz) != 0)
+      return false;
+    hasNote = true;
+  }
+  return hasNote;
+}
+
+/// A cache file may be cut short, or pruned by another node of a cluster, while its code is in use.
+/// Pages still backed by it would then raise SIGBUS in the host.
+void detachFromFile(void *library) {
+  const auto [base, headers] = segmentsOf(library);
+  for (const Elf64_Phdr &segment : headers) {
     if (segment.p_type != PT_LOAD)
       continue;
-    const uint64_t address = module->l_addr + segment.p_vaddr;
+    const uint64_t address = base + segment.p_vaddr;
     const uint64_t start = address - address % kPageBytes;
-    replaceWithCopy(reinterpret_cast<char *>(start), // NOLINT(performance-no-int-to-ptr)
-                    roundUp(address + segment.p_memsz, kPageBytes) - start,
+    replaceWithCopy(pointerTo(start), roundUp(address + segment.p_memsz, kPageBytes) - start,
                     PROT_READ | ((segment.p_flags & PF_W) != 0 ? PROT_WRITE : 0) |
                         ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0));
   }
@@ -64,8 +95,10 @@ std::string uniquePathOf(const Descriptor &file) {
 LoadedCode::LoadedCode(const Bytes &code, const std::string &path) {
   const ForkDelay delay;
   if (!path.empty())
-    loadFromFile(path);
-  if (!library_)
+    load(path, code);
+  if (library_)
+    detachFromFile(library_);
+  else
     loadFromMemory(code);
   if (library_)
     entry_ = reinterpret_cast<KernelEntry>(dlsym(library_, kEntrySymbol));
@@ -77,34 +110,20 @@ LoadedCode::~LoadedCode() {
   const ForkDelay delay;
   if (library_)
     dlclose(library_);
-  if (inodePin_)
-    munmap(inodePin_, kPageBytes);
 }
 
-void LoadedCode::loadFromFile(const std::string &path) {
-  // dlopen also knows objects by inode number. While this mapping lasts, no new file can get it.
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  void *pin = mmap(nullptr, kPageBytes, PROT_NONE, MAP_PRIVATE, file.number(), 0);
-  if (pin == MAP_FAILED)
-    return;
-  inodePin_ = pin;
+void LoadedCode::load(const std::string &path, const Bytes &code) {
   library_ = dlopen(path.c_str(), kLoadFlags);
-  if (!library_)
+  if (!library_ || hasBuildIdOf(library_, code))
     return;
-  // If another process replaced the entry meanwhile, the pin holds the wrong file.
-  struct stat pinned{};
-  struct stat current{};
-  if (fstat(file.number(), &pinned) == 0 && stat(path.c_str(), &current) == 0 &&
-      pinned.st_ino == current.st_ino)
-    detachFromFile(library_);
-  else
-    dlclose(std::exchange(library_, nullptr));
+  dlclose(std::exchange(library_, nullptr));
+  problem_ = "the system's loader returned another object";
 }
 
 void LoadedCode::loadFromMemory(const Bytes &code) {
   const Descriptor file(memfd_create("lanewise-kernel", MFD_CLOEXEC));
   if (file && writeAll(file, code))
-    library_ = dlopen(uniquePathOf(file).c_str(), kLoadFlags);
+    load(uniquePathOf(file), code);
   else
     problem_ = std::strerror(errno);
 }

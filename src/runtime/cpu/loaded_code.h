@@ -20,11 +20,10 @@ public:
   const std::string &problem() const { return problem_; }
 
 private:
-  void loadFromFile(const std::string &path);
+  void load(const std::string &path, const Bytes &code);
   void loadFromMemory(const Bytes &code);
 
   void *library_ = nullptr;
-  void *inodePin_ = nullptr;
   KernelEntry entry_ = nullptr;
   std::string problem_;
 };
