@@ -34,3 +34,9 @@ def host(python, tmp_path):
         return python(imports + textwrap.dedent(script), env=env, status=status)
 
     return run
+
+
+@pytest.fixture
+def no_tuning(monkeypatch):
+    """On a busy machine any launch can seem long enough to tune, which starts another compiler."""
+    monkeypatch.setenv("LANEWISE_EFFORT", "quick")

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 
 def test_damage_while_kernels_are_loaded(host):
     host("""
@@ -21,6 +23,7 @@ def test_damage_while_kernels_are_loaded(host):
     """)
 
 
+@pytest.mark.usefixtures("no_tuning")
 def test_an_entry_with_the_inode_of_a_loaded_kernel(host, tmp_path):
     """A file system hands out a freed inode again, and dlopen takes it for the old file."""
     host("works(Device(), 2)", LANEWISE_CACHE_DIR=tmp_path / "other", LANEWISE_THREADS=1)
@@ -54,6 +57,7 @@ def test_no_room_for_entries(host, tmp_path):
     assert len(os.listdir(tmp_path / "cache")) == 1
 
 
+@pytest.mark.usefixtures("no_tuning")
 def test_kernels_loaded_without_a_cache_stay_apart(host, tmp_path):
     script = """
         device = Device()

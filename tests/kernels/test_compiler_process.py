@@ -6,6 +6,8 @@ import signal
 import time
 from pathlib import Path
 
+import pytest
+
 
 def test_kills_at_random_moments_cost_at_most_a_build(host):
     """LANEWISE_TEST_KILLS asks for a longer run."""
@@ -44,6 +46,7 @@ def test_kills_at_random_moments_cost_at_most_a_build(host):
     host(body)
 
 
+@pytest.mark.usefixtures("no_tuning")
 def test_a_host_may_ignore_or_reap_children(host):
     body = """
         device = Device()
@@ -61,11 +64,13 @@ def test_a_host_may_ignore_or_reap_children(host):
     host(body)
 
 
+@pytest.mark.usefixtures("no_tuning")
 def test_a_warm_run_starts_no_compiler(host):
     counts = [host("works(Device(), 1); print(len(children()))").stdout for _ in range(2)]
     assert counts == ["1\n", "0\n"]
 
 
+@pytest.mark.usefixtures("no_tuning")
 def test_unloading_ends_the_compiler(host):
     body = """
         import ctypes
@@ -79,6 +84,7 @@ def test_unloading_ends_the_compiler(host):
     host(body)
 
 
+@pytest.mark.usefixtures("no_tuning")
 def test_the_compiler_ends_with_its_host(host):
     body = "works(Device(), 1); print(*children(), flush=True); os.kill(os.getpid(), 9)"
     pid = int(host(body, status=-signal.SIGKILL).stdout)
@@ -95,6 +101,7 @@ def test_the_compiler_ends_with_its_host(host):
     assert not is_alive()
 
 
+@pytest.mark.usefixtures("no_tuning")
 def test_a_stalled_build_meets_the_time_limit(host):
     body = """
         device = Device()
@@ -159,6 +166,7 @@ def test_the_compiler_is_found_after_a_change_of_folder(host, tmp_path, build_di
     )
 
 
+@pytest.mark.usefixtures("no_tuning")
 def test_an_exit_leaves_no_process_behind(host):
     pid = int(host("works(Device(), 1); print(*children())").stdout)
     assert not Path(f"/proc/{pid}").exists()
