@@ -17,12 +17,11 @@ from generator.kernel import generate
 from generator.oracle import expected_results
 
 ROOT = Path(__file__).resolve().parents[2]
-WIDTHS = ["1", "4", "8", "16"]
+WIDTHS = ["1", "2", "4", "8", "16"]
 EFFORTS = ["quick", "tuned"]
-# As in src/abi/variant.h: the cost model's choice, scalar code, and each tile.
-PLANS = [
-    str(plan) for plan in range(36)
-]  # The second half are the first with hints for huge buffers.
+# As in src/abi/variant.h: the cost model's choice, scalar code, and each tile; then the same with
+# hints for huge buffers.
+PLANS = [str(plan) for plan in range(36)]
 
 
 def parse_options() -> argparse.Namespace:
@@ -33,6 +32,12 @@ def parse_options() -> argparse.Namespace:
     add("--count", type=int, help="how many kernels (default: 100, or none beside files)")
     add("--batch", type=int, default=25, help="kernels that share settings (default: %(default)s)")
     add("--all-settings", action="store_true", help="every width with every effort and plan")
+    add(
+        "--cpus",
+        nargs="+",
+        metavar="CPU",
+        help="every width on each of these; 'native' is this one",
+    )
     add("--no-reduce", action="store_true", help="save failing kernels as they are")
     add("--show", action="store_true", help="save the kernel of --seed without running it")
     add("--out", type=Path, default=ROOT / "build/generator", help="where kernels are saved")
@@ -46,12 +51,15 @@ def cpus() -> list[str]:
     return ["", "", "x86-64", *["haswell"] * has_avx2]
 
 
-def choose_settings(seed: int, everything: bool) -> list[Settings]:
-    """Each width once, and the driver's own width twice. Settings in the environment win."""
+def choose_settings(seed: int, options: argparse.Namespace) -> list[Settings]:
+    """By default each width once, and the driver's own twice. Settings in the environment win."""
     rng = random.Random(seed)
-    if everything:
+    named = ["" if cpu == "native" else cpu for cpu in options.cpus or ["native"]]
+    if options.all_settings:
         choices = [("quick", "0"), *(("tuned", plan) for plan in PLANS)]
-        rows = [(width, *choice, "") for width in WIDTHS for choice in choices]
+        rows = [(w, *choice, cpu) for cpu in named for w in WIDTHS for choice in choices]
+    elif options.cpus:
+        rows = [(w, rng.choice(EFFORTS), rng.choice(PLANS), cpu) for cpu in named for w in WIDTHS]
     else:
         rows = [(w, rng.choice(EFFORTS), rng.choice(PLANS), rng.choice(cpus())) for w in WIDTHS]
         rows += [("", "tuned", "0", ""), ("", "tuned", rng.choice(PLANS[2:]), "")]
@@ -79,7 +87,7 @@ def report(path: Path, settings: Settings, verdict: str) -> None:
 
 def check_seeds(options: argparse.Namespace, seeds: range) -> int:
     cases = [generate(seed)[0] for seed in seeds]
-    found = failures(cases, choose_settings(seeds[0], options.all_settings))
+    found = failures(cases, choose_settings(seeds[0], options))
     for place, (settings, verdict) in found.items():
         case = cases[place]
         if not options.no_reduce and verdict != "timeout":
@@ -94,7 +102,7 @@ def check_files(options: argparse.Namespace) -> int:
     for path in options.files:
         case = Case.load(path)
         settings = {name: os.environ.get(name, text) for name, text in case.settings.items()}
-        every = choose_settings(0, True) if options.all_settings else [settings]
+        every = choose_settings(0, options) if options.all_settings else [settings]
         for failure in failures([case], every).values():
             report(path, *failure)
             failed += 1

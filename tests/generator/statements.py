@@ -203,7 +203,7 @@ def dot_product(draft: Draft, scope: Scope) -> Lines:
 def block_of_sums(draft: Draft, scope: Scope) -> Lines:
     """More sums than there are registers, as in a register-blocked matrix product."""
     name, type = draft.name("sum"), draft.choice([v.UINT, v.UINT, v.ULONG])
-    count = draft.scalar_argument(draft.randint(0, 6))
+    count = (v.literal if scope.in_helper else draft.scalar_argument)(draft.randint(0, 6))
     counter = Value(draft.name("i"), v.INT, 0, max(count.high - 1, 0), uniform=True)
     inner = Expressions(draft, scope.nested(True, [counter]), tame=True)
     rows, columns = (
