@@ -3,6 +3,7 @@
 #pragma once
 
 #include "abi/manifest.h"
+#include "abi/range_program.h"
 
 #include <cstdint>
 #include <string>
@@ -39,6 +40,8 @@ struct CheckedVariable {
 struct CheckTable {
   std::vector<CheckSite> sites;
   std::vector<CheckedVariable> variables;
+  /// Only in quick variants.
+  RangeProgram ranges;
 };
 
 /// The object of a pointer that was not traced to any. Its offsets are addresses.

@@ -44,6 +44,13 @@ constexpr auto names(Remark::Kind) {
 }
 constexpr auto names(CheckLevel) { return std::array{"off", "accesses", "races"}; }
 constexpr auto names(CheckSite::Kind) { return std::array{"read", "write", "atomic", "barrier"}; }
+constexpr auto names(RangeOp) {
+  return std::array{"constant",     "anything",    "argument", "bound",    "implicit", "as_signed",
+                    "as_unsigned",  "add",         "subtract", "multiply", "divide",   "remainder",
+                    "power_of_two", "shift_right", "and",      "or",       "xor",      "min",
+                    "max",          "join",        "meet",     "at_most",  "at_least", "except",
+                    "given",        "if_fits",     "loop"};
+}
 constexpr auto names(Language) { return std::array{"opencl_c", "spirv", "llvm_ir"}; }
 constexpr auto names(BinaryKind) { return std::array{"object", "library", "executable"}; }
 constexpr auto names(Outcome) { return std::array{"success", "invalid_options", "failure"}; }
@@ -173,6 +180,7 @@ void fields(auto &visit, VariantKey &key) {
   visit("plan", key.plan);
   visit("explain", key.explain);
   visit("check", key.check);
+  visit("safe_accesses", key.safeAccesses);
 }
 
 void fields(auto &visit, CheckSite &site) {
@@ -187,9 +195,22 @@ void fields(auto &visit, CheckedVariable &variable) {
   visit("bytes", variable.bytes);
 }
 
+void fields(auto &visit, RangeStep &step) {
+  visit("op", step.op);
+  visit("a", step.a);
+  visit("b", step.b);
+  visit("immediate", step.immediate);
+}
+
+void fields(auto &visit, RangeProgram &program) {
+  visit("steps", program.steps);
+  visit("margins", program.margins);
+}
+
 void fields(auto &visit, CheckTable &table) {
   visit("sites", table.sites);
   visit("variables", table.variables);
+  visit("ranges", table.ranges);
 }
 
 void fields(auto &visit, Remark &remark) {

@@ -81,6 +81,8 @@ struct VariantKey {
   /// Asks for VariantInfo::remarks. The code is the same either way.
   bool explain = false;
   CheckLevel check = CheckLevel::Off;
+  /// These need no check. In ascending order, numbered as RangeProgram::margins.
+  std::vector<uint32_t> safeAccesses;
   bool operator==(const VariantKey &) const = default;
 };
 

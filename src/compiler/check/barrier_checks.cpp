@@ -6,8 +6,6 @@
 #include "compiler/kernel/implicit_values.h"
 #include "compiler/kernel/work_item_functions.h"
 
-#include <llvm/ADT/SCCIterator.h>
-#include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -87,22 +85,6 @@ void checkBarrier(CheckContext &context, CallInst &barrier, GlobalVariable &list
 }
 
 } // namespace
-
-SmallVector<CallInst *> findConditionalBarriers(Function &kernel) {
-  const PostDominatorTree postDominators(kernel);
-  SmallVector<CallInst *> barriers;
-  for (auto component = scc_begin(&kernel); !component.isAtEnd(); ++component) {
-    for (BasicBlock *block : *component) {
-      if (!component.hasCycle() && postDominators.dominates(block, &kernel.getEntryBlock()))
-        continue;
-      for (Instruction &instruction : *block)
-        if (const auto collective = asCollective(instruction);
-            collective && collective->scope == CollectiveScope::WorkGroup)
-          barriers.push_back(cast<CallInst>(&instruction));
-    }
-  }
-  return barriers;
-}
 
 void checkBarriers(CheckContext &context, ArrayRef<CallInst *> barriers) {
   if (barriers.empty())

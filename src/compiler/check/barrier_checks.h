@@ -4,11 +4,9 @@
 
 namespace lanewise::check {
 
-/// The work-group barriers and collectives that the flow of control might let a work-item miss.
-llvm::SmallVector<llvm::CallInst *> findConditionalBarriers(llvm::Function &kernel);
-
-/// Each work-item signs in before each of these, and afterwards looks for the signatures of the
-/// next work-item and of the first. If some are missing, one of those present finds that out.
+/// Each work-item signs in before each of these barriers, and afterwards looks for the signatures
+/// of the next work-item and of the first. If some are missing, one of those present finds that
+/// out.
 void checkBarriers(CheckContext &context, llvm::ArrayRef<llvm::CallInst *> barriers);
 
 /// Counts, in two i32 variables, the work-group and the sub-group barriers that have been passed.

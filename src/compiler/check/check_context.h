@@ -2,6 +2,7 @@
 
 #include "abi/check.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
 
 namespace lanewise::check {
@@ -32,10 +33,11 @@ public:
   llvm::Function &kernel;
   const KernelManifest &manifest;
   CheckTable table;
+  /// The loads that argumentBound() has made, by their offset among the launch's ArgumentBounds.
+  llvm::MapVector<size_t, llvm::Value *> argumentBounds;
 
 private:
   llvm::Instruction *prologueEnd;
-  llvm::DenseMap<size_t, llvm::Value *> argumentBounds;
 };
 
 } // namespace lanewise::check

@@ -1,11 +1,14 @@
 #include "compiler/check/instrument.h"
 
+#include "compiler/check/access_margins.h"
 #include "compiler/check/barrier_checks.h"
 #include "compiler/check/bounds.h"
+#include "compiler/check/divergence.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetFolder.h>
 #include <llvm/IR/Dominators.h>
@@ -26,6 +29,10 @@ struct Access {
   CheckSite::Kind kind;
   Value *bytes;
   Bounds bounds{};
+
+  Value *limit() const {
+    return kind == CheckSite::Kind::Read ? bounds.readableBytes : bounds.writableBytes;
+  }
 };
 
 SmallVector<Access, 2> accessesOf(Instruction &instruction) {
@@ -95,8 +102,8 @@ bool dependsOnMemory(Value &condition) {
 }
 
 /// An access that is refused yields zero, so a loop that searches memory, or waits on it, might
-/// never end.
-void endLoopsAfterFault(const CheckContext &context) {
+/// never end. Returns the tests for a fault.
+SmallVector<Value *> endLoopsAfterFault(const CheckContext &context) {
   const DominatorTree dominators(context.kernel);
   const LoopInfo loops(dominators);
   SmallVector<std::pair<BranchInst *, bool>> exits;
@@ -107,30 +114,42 @@ void endLoopsAfterFault(const CheckContext &context) {
         dependsOnMemory(*branch->getCondition()))
       exits.emplace_back(branch, loop->contains(branch->getSuccessor(0)));
   }
+  SmallVector<Value *> tests;
   for (const auto [branch, staysIfTrue] : exits) {
     IRBuilder<> builder(branch);
     Value *hasFailed = builder.CreateIsNotNull(
         context.loadState(builder, builder.getInt32Ty(), offsetof(CheckState, hasFailed)));
     branch->setCondition(
         builder.CreateSelect(hasFailed, builder.getInt1(!staysIfTrue), branch->getCondition()));
+    tests.push_back(hasFailed);
   }
+  return tests;
+}
+
+bool isPlainlyInside(const Access &access) {
+  const auto *offset = dyn_cast<ConstantInt>(access.bounds.offset);
+  const auto *bytes = dyn_cast<ConstantInt>(access.bytes);
+  const auto *limit = dyn_cast<ConstantInt>(access.limit());
+  return offset && bytes && limit &&
+         SaturatingAdd(offset->getZExtValue(), bytes->getZExtValue()) <= limit->getZExtValue();
+}
+
+AccessExtent extentOf(const Access &access) {
+  return {access.instruction->getParent(), access.bounds.offset, access.bytes, access.limit()};
 }
 
 /// Makes the access only if it lies within its object.
-void guard(CheckContext &context, const Access &access) {
+void guard(const CheckContext &context, const Access &access, Value *site) {
   Instruction &instruction = *access.instruction;
   const Bounds &bounds = access.bounds;
   IRBuilder<TargetFolder> builder(instruction.getContext(),
                                   TargetFolder(instruction.getDataLayout()));
   builder.SetInsertPoint(&instruction);
   Value *bytes = builder.CreateZExt(access.bytes, builder.getInt64Ty());
-  Value *limit = access.kind == CheckSite::Kind::Read ? bounds.readableBytes : bounds.writableBytes;
-  Value *room = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, limit,
+  Value *room = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, access.limit(),
                                               builder.CreateSub(bytes, builder.getInt64(1)));
   Value *isAllowed =
       builder.CreateOr(builder.CreateICmpULT(bounds.offset, room), builder.CreateIsNull(bytes));
-  if (isAllowed == builder.getTrue())
-    return;
 
   Instruction *afterAccess = nullptr;
   Instruction *afterReport = nullptr;
@@ -144,9 +163,8 @@ void guard(CheckContext &context, const Access &access) {
   }
   instruction.moveBefore(afterAccess->getIterator());
   builder.SetInsertPoint(afterReport);
-  context.emitCall(
-      builder, offsetof(CheckState, reportFault),
-      {context.addSite(access.kind, instruction), bounds.object, bounds.offset, bytes});
+  context.emitCall(builder, offsetof(CheckState, reportFault),
+                   {site, bounds.object, bounds.offset, bytes});
 }
 
 /// Equal values give equal digests. So do all values that this cannot see into.
@@ -196,15 +214,16 @@ void trackLocalAccesses(CheckContext &context, ArrayRef<Access> accesses) {
 
 } // namespace
 
-CheckTable instrumentKernel(Function &kernel, const KernelManifest &manifest, CheckLevel level) {
+CheckTable instrumentKernel(Function &kernel, const KernelManifest &manifest,
+                            const VariantKey &key) {
   flatten(kernel);
-  const SmallVector<CallInst *> barriers = findConditionalBarriers(kernel);
+  const SmallVector<CallInst *> barriers = findDivergentBarriers(kernel);
   std::vector<Access> candidates = accessesOf(kernel);
   const bool tracksRaces =
-      level == CheckLevel::Races && none_of(instructions(kernel), synchronisesByAtomics);
+      key.check == CheckLevel::Races && none_of(instructions(kernel), synchronisesByAtomics);
 
   CheckContext context(kernel, manifest);
-  endLoopsAfterFault(context);
+  const SmallVector<Value *> faultTests = endLoopsAfterFault(context);
   BoundsTracker tracker(context);
   std::vector<Access> accesses;
   for (Access &access : candidates) {
@@ -215,9 +234,19 @@ CheckTable instrumentKernel(Function &kernel, const KernelManifest &manifest, Ch
   }
   if (tracksRaces)
     trackLocalAccesses(context, accesses);
-  for (const Access &access : accesses)
-    guard(context, access);
+  std::erase_if(accesses, isPlainlyInside);
+  if (key.effort == Effort::Quick)
+    context.table.ranges = describeMargins(context, map_to_vector(accesses, extentOf));
+  for (const auto [number, access] : enumerate(accesses)) {
+    // Sites have the same numbers in all variants.
+    Value *site = context.addSite(access.kind, *access.instruction);
+    if (!binary_search(key.safeAccesses, number))
+      guard(context, access, site);
+  }
   checkBarriers(context, barriers);
+  if (key.safeAccesses.size() == accesses.size() && barriers.empty() && !tracksRaces)
+    for (Value *test : faultTests)
+      test->replaceAllUsesWith(ConstantInt::getFalse(kernel.getContext()));
   return std::move(context.table);
 }
 

@@ -5,15 +5,16 @@
 //                        else { x = 0; reportFault(...); }
 #pragma once
 
-#include "abi/check.h"
+#include "abi/variant.h"
 
 #include <llvm/IR/Function.h>
 
 namespace lanewise {
 
-/// Inlines everything into the kernel, and adds the checks of `level` to it. The module must be for
-/// the CPU, with built-ins linked and lowered, and program-scope variables still variables.
+/// Inlines everything into the kernel, and adds the checks that `key` asks for to it. The module
+/// must be for the CPU, with built-ins linked and lowered, and program-scope variables still
+/// variables.
 CheckTable instrumentKernel(llvm::Function &kernel, const KernelManifest &manifest,
-                            CheckLevel level);
+                            const VariantKey &key);
 
 } // namespace lanewise

@@ -82,7 +82,7 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
 
   CheckTable checks;
   if (key.check != CheckLevel::Off) {
-    checks = instrumentKernel(kernel, manifest, key.check);
+    checks = instrumentKernel(kernel, manifest, key);
     observe("check", module);
   }
   // The size of a sub-group is promised to the host, so such a kernel stays on lanes.

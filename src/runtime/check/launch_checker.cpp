@@ -1,5 +1,6 @@
 #include "runtime/check/launch_checker.h"
 
+#include "runtime/check/safe_accesses.h"
 #include "runtime/settings.h"
 #include "runtime/support/error.h"
 
@@ -78,6 +79,10 @@ LaunchChecker::LaunchChecker(const Kernel &kernel, const CheckTable &table, Laun
                                                  value, barriers, subGroupBarriers);
     });
   };
+}
+
+std::vector<uint32_t> LaunchChecker::findSafeAccesses(const LaunchFacts &launch) const {
+  return lanewise::findSafeAccesses(table_.ranges, kernel_, launch, bounds_);
 }
 
 void LaunchChecker::record(const Fault &fault) {

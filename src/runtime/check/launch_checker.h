@@ -17,6 +17,9 @@ public:
   /// `launch`. All variants of a kernel have the same table.
   LaunchChecker(const Kernel &kernel, const CheckTable &table, LaunchContext &launch);
 
+  /// The accesses for which this launch needs no check.
+  std::vector<uint32_t> findSafeAccesses(const LaunchFacts &launch) const;
+
   /// If there was a fault, tells stderr and the context's callback of it and throws
   /// CL_OUT_OF_RESOURCES.
   void conclude(const Context &context) const;

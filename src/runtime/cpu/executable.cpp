@@ -1,6 +1,7 @@
 #include "runtime/cpu/executable.h"
 
 #include "runtime/cpu/kernel_call.h"
+#include "runtime/settings.h"
 #include "runtime/support/error.h"
 
 #include <algorithm>
@@ -23,7 +24,16 @@ KernelCode::KernelCode(const std::shared_ptr<const ProgramCode> &program,
       controlRegister(controlRegisterFor(manifest.floatMode.f32)) {}
 
 const Variant &KernelCode::prepare(const LaunchFacts &launch, const Context &context) {
-  const Variant &variant = chooser.prepare(launch);
+  return usable(chooser.prepare(launch), context);
+}
+
+void KernelCode::tuneIfForced(const LaunchFacts &launch, const Variant &prepared,
+                              const Context &context) {
+  if (settings().effort == Effort::Tuned)
+    usable(chooser.buildTuned(launch, prepared), context);
+}
+
+const Variant &KernelCode::usable(const Variant &variant, const Context &context) const {
   if (!variant.entry)
     context.refuse(CL_OUT_OF_RESOURCES,
                    "cannot compile kernel '" + manifest.name + "':\n" + variant.log);

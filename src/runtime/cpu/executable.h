@@ -15,6 +15,8 @@ struct KernelCode {
 
   /// VariantChooser::prepare(). If the build fails, tells `context` why and throws.
   const Variant &prepare(const LaunchFacts &launch, const Context &context);
+  /// Under LANEWISE_EFFORT=tuned, has the tuned variant ready for the launch. Fails as prepare().
+  void tuneIfForced(const LaunchFacts &launch, const Variant &prepared, const Context &context);
 
   const KernelManifest &manifest;
   VariantChooser chooser;
@@ -23,6 +25,9 @@ struct KernelCode {
   uint32_t controlRegister;
   /// One thread's time for a work-item in the last launch; zero before the first.
   std::atomic<uint64_t> picosecondsPerItem = 0;
+
+private:
+  const Variant &usable(const Variant &variant, const Context &context) const;
 };
 
 class Executable : public Counted {

@@ -54,7 +54,7 @@ private:
   void captureArguments(const Kernel &kernel);
   [[noreturn]] void refuseArgument(size_t index, const char *problem) const;
   std::byte *allocateZeroed(size_t bytes);
-  LaunchFacts facts() const { return {context_, block_, extents_}; }
+  LaunchFacts facts() const { return {context_, block_, extents_, safeAccesses_}; }
   std::optional<Nanoseconds> estimate() const;
   void updateEstimate(Nanoseconds busy);
   uint64_t placeLocalArguments(uint64_t scratchBytes);
@@ -69,6 +69,7 @@ private:
   LaunchContext context_{};
   bool sharesMemoryWithHost_ = false;
   std::unique_ptr<LaunchChecker> checker_;
+  std::vector<uint32_t> safeAccesses_;
 
   std::array<std::byte, kInlineBytes> inlineStorage_;
   std::pmr::monotonic_buffer_resource arena_{inlineStorage_.data(), kInlineBytes};
@@ -112,8 +113,11 @@ Launch::Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_ty
     context_.syncBuffer = allocateZeroed(kSyncBufferBytes);
   context_.programVariables = executable_->variables(context());
   prepared_ = &code_.prepare(facts(), context());
-  if (settings().check != CheckLevel::Off)
+  if (settings().check != CheckLevel::Off) {
     checker_ = std::make_unique<LaunchChecker>(kernel, prepared_->info.checks, context_);
+    safeAccesses_ = checker_->findSafeAccesses(facts());
+  }
+  code_.tuneIfForced(facts(), *prepared_, context());
 }
 
 std::byte *Launch::allocateZeroed(size_t bytes) {

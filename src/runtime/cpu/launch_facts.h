@@ -25,6 +25,8 @@ struct LaunchFacts {
   const std::byte *arguments;
   /// One for each argument.
   std::span<const MemoryExtent> extents;
+  /// In checked mode, as VariantKey::safeAccesses.
+  std::span<const uint32_t> safeAccesses;
 };
 
 } // namespace lanewise

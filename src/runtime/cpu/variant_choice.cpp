@@ -36,7 +36,7 @@ void VariantChooser::expect() {
     expectLaunch(store_);
 }
 
-const Variant &VariantChooser::quickVariant(const LaunchFacts &launch) {
+const Variant &VariantChooser::prepare(const LaunchFacts &launch) {
   const VariantKey key = specialKey(store_->kernel(), launch);
   if (const Variant *loaded = store_->find(key); loaded && loaded->entry)
     return *loaded;
@@ -44,14 +44,6 @@ const Variant &VariantChooser::quickVariant(const LaunchFacts &launch) {
     return store_->build(generalKey(store_->kernel(), launch));
   ++specialVariants_;
   return store_->build(key);
-}
-
-const Variant &VariantChooser::prepare(const LaunchFacts &launch) {
-  const Variant &quick = quickVariant(launch);
-  if (settings().effort != Effort::Tuned || !quick.entry)
-    return quick;
-  const Variant &tuned = buildTuned(launch, quick);
-  return tuned.entry ? quick : tuned;
 }
 
 VariantChooser::Family *VariantChooser::raceFor(const LaunchFacts &launch, const Variant &quick) {
@@ -74,6 +66,7 @@ VariantChooser::Family &VariantChooser::observe(const LaunchFacts &launch, const
   if (raceCount_ >= kMaxSpecialRaces) {
     key.globalSize.reset();
     key.knownArguments = quick.key.knownArguments;
+    key.safeAccesses.clear();
   }
   return families_.emplace_back(Family{.quick = &quick, .key = std::move(key)});
 }

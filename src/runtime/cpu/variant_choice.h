@@ -21,6 +21,8 @@ public:
   void expect();
   /// When a launch is enqueued: a variant that suits it. May wait for the compiler.
   const Variant &prepare(const LaunchFacts &launch);
+  /// Waits for the variant that pick() would otherwise come to in time. It may have failed.
+  const Variant &buildTuned(const LaunchFacts &launch, const Variant &prepared);
   /// When it is about to run: `prepared`, or a better variant that has since been loaded.
   const Variant &pick(const LaunchFacts &launch, const Variant &prepared);
   /// When it has run: the time that `picked` took, summed over all threads.
@@ -39,8 +41,6 @@ private:
     std::shared_ptr<PlanRace> race;
   };
 
-  const Variant &quickVariant(const LaunchFacts &launch);
-  const Variant &buildTuned(const LaunchFacts &launch, const Variant &prepared);
   Family *raceFor(const LaunchFacts &launch, const Variant &quick);
   Family &observe(const LaunchFacts &launch, const Variant &quick);
   void startRace(Family &family);

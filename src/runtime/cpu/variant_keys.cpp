@@ -137,6 +137,7 @@ VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
   key.plan = settings().plan.value_or(kModelPlan) % kPlanCount;
   if (key.smallIds)
     key.globalSize = narrow(launch.context.globalSize);
+  key.safeAccesses.assign(launch.safeAccesses.begin(), launch.safeAccesses.end());
   for (const uint32_t index : decisive)
     key.knownArguments.push_back({index, knownBits(kernel, index, launch)});
   return key;
@@ -144,6 +145,7 @@ VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
 
 bool agreesWith(const VariantKey &key, const KernelManifest &kernel, const LaunchFacts &launch) {
   return (!key.globalSize || key.globalSize == narrow(launch.context.globalSize)) &&
+         std::ranges::includes(launch.safeAccesses, key.safeAccesses) &&
          std::ranges::all_of(key.knownArguments, [&](const KnownArgument &known) {
            return holds(known, kernel, launch);
          });
@@ -154,6 +156,9 @@ void forgetDifferences(VariantKey &key, const KernelManifest &kernel, const Laun
     key.globalSize.reset();
   std::erase_if(key.knownArguments,
                 [&](const KnownArgument &known) { return !holds(known, kernel, launch); });
+  std::erase_if(key.safeAccesses, [&](uint32_t access) {
+    return !std::ranges::binary_search(launch.safeAccesses, access);
+  });
 }
 
 } // namespace lanewise

@@ -15,11 +15,12 @@ VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch);
 /// The special key that a first launch is likely to have, unless only a launch can tell.
 std::optional<VariantKey> likelyKey(const KernelManifest &kernel);
 
-/// Makes a key tuned, and adds the global size and the values of the `decisive` arguments.
+/// Makes a key tuned, and adds the global size, the values of the `decisive` arguments and the
+/// accesses that need no check.
 VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
                     const KernelManifest &kernel, const LaunchFacts &launch);
 
-/// Whether the launch has the global size and arguments that the key knows.
+/// Whether the launch has the global size, arguments and safe accesses that the key knows.
 bool agreesWith(const VariantKey &key, const KernelManifest &kernel, const LaunchFacts &launch);
 
 /// Takes out of the key what the launch contradicts.

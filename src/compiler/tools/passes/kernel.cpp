@@ -75,7 +75,7 @@ Error checkFirstKernel(Module &module) {
   KernelManifest manifest;
   if (Error error = describeArguments(kernel, manifest))
     return error;
-  instrumentKernel(kernel, manifest, CheckLevel::Accesses);
+  instrumentKernel(kernel, manifest, {.check = CheckLevel::Accesses});
   return Error::success();
 }
 
