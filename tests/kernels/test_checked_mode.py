@@ -79,6 +79,23 @@ BUGS = {
         "for (int i = 0; i < 1 + (l == 9); ++i)\n barrier(CLK_LOCAL_MEM_FENCE); // !",
         r"\((9|73), 0, 0\) reaches a barrier",
     ),
+    "barrier under a flag that a divergent branch sets": (
+        "int flag = 0; if (l == 9) { flag = 1; out[g] = 1; }\n"
+        "if (flag) barrier(CLK_LOCAL_MEM_FENCE); // !",
+        r"\((9|73), 0, 0\) reaches a barrier",
+    ),
+    "barrier under the count of a divergent loop": (
+        "int i = 0; while (i < l) ++i;\n if (i < 5) barrier(CLK_LOCAL_MEM_FENCE); // !",
+        r"reaches a barrier",
+    ),
+    "barrier under a ticket": (
+        "if (atomic_inc(counts) == 3)\n barrier(CLK_LOCAL_MEM_FENCE); // !",
+        r"reaches a barrier",
+    ),
+    "barrier after a divergent break": (
+        "for (int i = 0; i < 4; ++i) {\n barrier(CLK_LOCAL_MEM_FENCE); // !\n if (l == i) break; }",
+        r"reaches a barrier",
+    ),
 }
 
 RACES = {
@@ -102,6 +119,7 @@ CORRECT = {
         "global int *ends[2] = {in + 128, out + 128}; ends[1 + in[0]][g - 128] = ends[in[0]][-1];",
         np.full(128, 127),
     ),
+    "program variable with an initial value": ("out[g] = *starts[in[0]];", np.full(128, 8)),
     "unused null buffer": ("out[g] = none ? *none : 5;", np.full(128, 5)),
     "reduction": (
         """tile[l] = in[g];
@@ -165,7 +183,7 @@ RUNNER = """
 
 def source_of(body):
     return f"""constant int table[3] = {{4, 5, 6}};
-    global int counts[2];
+    global int counts[2], eight = 8, *starts[2] = {{&eight, counts}};
     typedef struct {{ int cells[20]; }} Row;
     kernel void k({PARAMETERS}) {{
         int g = get_global_id(0), l = get_local_id(0);
@@ -173,19 +191,19 @@ def source_of(body):
     }}"""
 
 
-def run_cases(python, cases, level, lanes):
+def run_cases(python, cases, level, lanes, effort):
     """Gives, for each case, whether its launch failed, what it left in `out`, and its messages."""
     sources = {name: source_of(body) for name, (body, _) in cases.items()}
-    settings = {"LANEWISE_CHECK": level, "LANEWISE_LANES": lanes}
+    settings = {"LANEWISE_CHECK": level, "LANEWISE_LANES": lanes, "LANEWISE_EFFORT": effort}
     result = python(RUNNER, env=settings, input=json.dumps(sources))
     messages = dict(part.split("\n", 1) for part in result.stderr.split("case ")[1:])
     return {name: (*outcome, messages[name]) for name, outcome in json.loads(result.stdout).items()}
 
 
-@pytest.mark.parametrize("lanes", [None, 1])
+@pytest.mark.parametrize(("lanes", "effort"), [(None, "quick"), (1, "quick"), (None, "tuned")])
 @pytest.mark.parametrize(("cases", "level"), [(BUGS, 1), (RACES, 2)], ids=["accesses", "races"])
-def test_each_bug_is_reported_once_at_its_line(python, cases, level, lanes):
-    for name, (failed, _, message) in run_cases(python, cases, level, lanes).items():
+def test_each_bug_is_reported_once_at_its_line(python, cases, level, lanes, effort):
+    for name, (failed, _, message) in run_cases(python, cases, level, lanes, effort).items():
         body, pattern = cases[name]
         line = source_of(body).split("// !")[0].count("\n") + 1
         assert failed, name
@@ -193,9 +211,10 @@ def test_each_bug_is_reported_once_at_its_line(python, cases, level, lanes):
         assert re.search(pattern, message) and message.count("\n") == 1, (name, message)
 
 
+@pytest.mark.parametrize("effort", ["quick", "tuned"])
 @pytest.mark.parametrize("level", [1, 2])
-def test_correct_kernels_raise_no_alarm(python, level):
-    for name, (failed, out, message) in run_cases(python, CORRECT, level, None).items():
+def test_correct_kernels_raise_no_alarm(python, level, effort):
+    for name, (failed, out, message) in run_cases(python, CORRECT, level, None, effort).items():
         assert (failed, message) == (False, ""), name
         np.testing.assert_array_equal(out, CORRECT[name][1], name)
 
