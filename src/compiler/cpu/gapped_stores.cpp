@@ -29,14 +29,15 @@ void storeRuns(Instruction &store, Value *values, Value *address, APInt lanes) {
 
 } // namespace
 
-void splitGappedStores(Function &function) {
+void splitGappedStores(Function &function, unsigned mostLanes) {
   for (Instruction &store : make_early_inc_range(instructions(function))) {
     Value *values = nullptr;
     Value *address = nullptr;
     Constant *mask = nullptr;
     if (match(&store, m_MaskedStore(m_Value(values), m_Value(address), m_ImmConstant(mask))) &&
         !mask->containsUndefOrPoisonElement())
-      storeRuns(store, values, address, possiblyDemandedEltsInMask(mask));
+      if (const APInt lanes = possiblyDemandedEltsInMask(mask); lanes.popcount() <= mostLanes)
+        storeRuns(store, values, address, lanes);
   }
 }
 

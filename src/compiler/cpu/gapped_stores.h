@@ -4,8 +4,8 @@
 
 namespace lanewise::cpu {
 
-/// Turns each store with a constant mask into plain stores of the runs between its gaps. AVX2's
-/// masked store is microcoded on AMD's CPUs, and takes longer than a store for each lane.
-void splitGappedStores(llvm::Function &function);
+/// Turns each store whose constant mask has at most `mostLanes` lanes into plain stores of the runs
+/// between its gaps.
+void splitGappedStores(llvm::Function &function, unsigned mostLanes);
 
 } // namespace lanewise::cpu

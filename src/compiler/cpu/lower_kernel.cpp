@@ -99,8 +99,12 @@ public:
     optimiseEntry(*entry);
     if (isTuned())
       splitCrowdedLoops(*entry, vectorRegistersOf(machine_));
-    if (!machine_.getMCSubtargetInfo()->checkFeatures("+avx512f")) {
-      splitGappedStores(*entry);
+    if (machine_.getMCSubtargetInfo()->checkFeatures("+avx512f")) {
+      // LLVM 22 would store a single lane of a truncated vector at its width before truncation.
+      splitGappedStores(*entry, /*mostLanes=*/1);
+    } else {
+      // AVX2's masked store is microcoded on AMD's CPUs, and slower than a store for each lane.
+      splitGappedStores(*entry, /*mostLanes=*/UINT_MAX);
       widenMasksAcrossBlocks(*entry);
     }
     if (isTuned())

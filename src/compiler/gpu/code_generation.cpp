@@ -3,6 +3,7 @@
 #include "compiler/support/bitcode.h"
 #include "compiler/support/emit_code.h"
 #include "compiler/support/failure.h"
+#include "compiler/support/reducible.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -34,6 +35,11 @@ Expected<std::string> generateGpuCode(Module &module, TargetMachine &machine,
                                       CodeGenFileType type) {
   if (Error error = verify(module, "internal error: the lowered program is not valid"))
     return error;
+  // AMD's code generator would do this itself, and sometimes wrongly.
+  if (module.getTargetTriple().isAMDGCN())
+    for (Function &function : module)
+      if (!function.isDeclaration())
+        makeReducible(function);
   const Bytes code = emitCode(module, machine, type);
   if (module.getContext().getDiagHandlerPtr()->HasErrors)
     return failure("no code could be generated for this target");

@@ -3,6 +3,7 @@
 #include "compiler/simd/access_groups.h"
 #include "compiler/simd/full_iterations.h"
 #include "compiler/support/llvm_passes.h"
+#include "compiler/support/reducible.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -56,7 +57,8 @@ void forgetHighBits(KnownBits &known) {
 
 void normaliseControlFlow(Function &function) {
   removeUnreachableBlocks(function);
-  runLlvmPasses(function, "lower-switch,fix-irreducible,loop-simplify,lcssa", nullptr);
+  makeReducible(function);
+  runLlvmPasses(function, "lower-switch,loop-simplify,lcssa", nullptr);
 }
 
 bool isHint(const Instruction &instruction) {
