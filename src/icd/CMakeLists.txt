@@ -9,6 +9,7 @@ lanewise_precompile(lanewise_icd ${LANEWISE_DRIVER_HEADERS})
 # loaded, since its threads never end.
 target_link_options(lanewise_icd PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,nodelete
-  LINKER:--gc-sections,--as-needed,-z,pack-relative-relocs)
+  LINKER:--gc-sections,--as-needed,-z,pack-relative-relocs
+  LINKER:--wrap=__cxa_guard_acquire,--wrap=__cxa_guard_release,--wrap=__cxa_guard_abort)
 
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lanewise.icd CONTENT "$<TARGET_FILE:lanewise_icd>\n")

@@ -109,3 +109,20 @@ def test_a_header_is_sought_again_in_each_folder(host, tmp_path):
             header.write("#define N 4")
         assert value_in("c") == 4
     """)
+
+
+def test_threads_launch_the_same_new_kernels_at_once(host):
+    body = """
+        import threading
+        from concurrent.futures import ThreadPoolExecutor
+        together = threading.Barrier(8)
+
+        def work(_):
+            device = Device()
+            for n in range(4):
+                together.wait(100)
+                works(device, n)
+
+        list(ThreadPoolExecutor(8).map(work, range(8)))
+    """
+    host(body)

@@ -139,6 +139,25 @@ def test_a_forked_child_goes_on_with_the_parents_objects(host):
     host(body)
 
 
+def test_a_child_finishes_what_another_thread_was_setting_up(host, tmp_path):
+    # Opening a pipe that nobody reads holds the thread inside the driver's first use of its profile.
+    os.mkfifo(tmp_path / "profile")
+    body = """
+        import threading
+        device = Device()
+        threading.Thread(target=works, args=(device, 1)).start()
+        time.sleep(0.5)
+        pid = os.fork()
+        os.open(os.environ["LANEWISE_PROFILE"], os.O_RDWR)
+        if pid == 0:
+            signal.alarm(60)
+            works(device, 2)
+            os._exit(0)
+        assert os.waitpid(pid, 0)[1] == 0
+    """
+    host(body, LANEWISE_PROFILE=tmp_path / "profile")
+
+
 def test_closed_standard_streams_and_no_path_are_harmless(host):
     body = """
         for stream in range(3):

@@ -8,7 +8,7 @@ namespace lanewise {
 
 /// Empty if the entry is missing or damaged, or if a file that the build read has since changed.
 std::optional<Reply> loadFromCache(const std::string &key);
-/// Returns whether the entry was written. Now and then, also prunes the least recently used.
+/// Returns whether the entry is there now. Now and then, also prunes the least recently used.
 bool storeInCache(const std::string &key, const Reply &reply);
 std::string cachePath(const std::string &key);
 
