@@ -219,6 +219,16 @@ def test_correct_kernels_raise_no_alarm(python, level, effort):
         np.testing.assert_array_equal(out, CORRECT[name][1], name)
 
 
+def test_a_kernel_with_too_many_checks_to_optimise_is_still_checked(python):
+    stage = "if (in[l] > {0}) out[g] += in[(in[g] + {0}) % 128];"
+    body = "".join(stage.format(number) for number in range(150))
+    cases = {"right": (body, None), "wrong": (body + "out[in[g] + 1] = 0;", None)}
+    results = run_cases(python, cases, 1, None, "quick")
+    expected = [-9 + sum((g + number) % 128 for number in range(g % 64)) for g in range(128)]
+    assert results["right"] == (False, expected, "")
+    assert "offset 512 of argument 'out'" in results["wrong"][2]
+
+
 def test_pointer_into_shared_memory_has_the_bounds_of_its_allocation(python):
     script = """
         import numpy as np, pyopencl as cl

@@ -49,6 +49,14 @@ Error checkSubGroupSize(const Function &kernel, const VariantRequest &request) {
                          kernel.getName(), *required, request.key.lanes));
 }
 
+/// Each check adds blocks and a call, and the time that LLVM's usual register allocator takes grows
+/// with the square of their number.
+bool isTooBranchyToOptimise(const Module &module, const VariantKey &key) {
+  const size_t mostBlocks = key.effort == Effort::Quick ? 1200 : 3000;
+  return key.check != CheckLevel::Off &&
+         any_of(module, [&](const Function &function) { return function.size() > mostBlocks; });
+}
+
 /// From front-end IR to the optimised function kEntrySymbol.
 Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &request,
                                     TargetMachine &machine, StepObserver observe) {
@@ -97,6 +105,8 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   Expected<VariantInfo> info = lowerKernel(kernel, manifest, key, machine, observe);
   if (!info)
     return info;
+  if (isTooBranchyToOptimise(module, key))
+    machine.setOptLevel(CodeGenOptLevel::None);
   visible.describe(module);
   if (!options.keepsDebugInfo)
     StripDebugInfo(module);

@@ -71,6 +71,8 @@ Expected<TargetMachine &> cpuMachine(StringRef cpu, Effort effort) {
                                              *features, TargetOptions(), Reloc::PIC_));
   }
   machine->setOptLevel(effort == Effort::Tuned ? CodeGenOptLevel::Default : CodeGenOptLevel::Less);
+  // Unoptimised code generation turns this on, and leaves it so.
+  machine->setFastISel(false);
   return *machine;
 }
 
