@@ -69,7 +69,7 @@ void Executable::initialiseVariables(const Context &context) {
                                .stageInSize = {1, 1, 1},
                                .workDimensions = 1,
                                .programVariables = block.data()};
-    const Variant &variant = initialiser_->prepare({single, nullptr, {}}, context);
+    const Variant &variant = initialiser_->prepare({single, nullptr, {}, {}}, context);
     const KernelCall call{variant.entry,
                           nullptr,
                           &single,

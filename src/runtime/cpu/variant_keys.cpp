@@ -124,7 +124,7 @@ std::optional<VariantKey> likelyKey(const KernelManifest &kernel) {
   const std::optional<GroupSize> &required = kernel.attributes.requiredGroupSize;
   if ((kernel.observesGroups && !required) || std::ranges::any_of(kernel.arguments, isAlwaysKnown))
     return std::nullopt;
-  VariantKey key = generalKey(kernel, {LaunchContext{}, nullptr, {}});
+  VariantKey key = generalKey(kernel, {LaunchContext{}, nullptr, {}, {}});
   if (kernel.observesGroups)
     key.localSize = required;
   return key;
