@@ -160,8 +160,6 @@ void FlowWalk::tieCounters(BasicBlock &header) {
 }
 
 Step FlowWalk::marginOf(const AccessExtent &access) {
-  if (!isVisited(access.block))
-    return steps.anything();
   const auto size = [&](Value *value) {
     return ranges.viewAt(*value, *access.block, /*isSigned=*/false);
   };

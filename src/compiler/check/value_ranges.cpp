@@ -119,6 +119,11 @@ Step ValueRanges::ofCall(CallInst &call, BasicBlock &block) {
   return steps.anything();
 }
 
+Step ValueRanges::ofViews(RangeOp op, Value &left, Value &right, BasicBlock &block, bool isSigned) {
+  const Step a = viewAt(left, block, isSigned);
+  return steps.of(op, a, viewAt(right, block, isSigned));
+}
+
 Step ValueRanges::ofArithmetic(BinaryOperator &operation, BasicBlock &block) {
   Value &left = *operation.getOperand(0);
   Value &right = *operation.getOperand(1);
@@ -128,8 +133,7 @@ Step ValueRanges::ofArithmetic(BinaryOperator &operation, BasicBlock &block) {
     return steps.of(op, a, at(right, block));
   };
   const auto viewed = [&](RangeOp op, bool isSigned) {
-    const Step a = viewAt(left, block, isSigned);
-    return steps.of(op, a, viewAt(right, block, isSigned));
+    return ofViews(op, left, right, block, isSigned);
   };
   switch (const unsigned opcode = operation.getOpcode()) {
   case Instruction::Add:
@@ -175,10 +179,6 @@ std::optional<Step> ValueRanges::ofRounding(Value &whole, Value &part, BasicBloc
   if (!operation)
     return std::nullopt;
   const auto isSame = [&](Value *a, Value *b) { return leaderOf(a) == leaderOf(b); };
-  const auto viewed = [&](RangeOp op, Value &divisor, bool isSigned) {
-    const Step a = viewAt(whole, block, isSigned);
-    return steps.of(op, a, viewAt(divisor, block, isSigned));
-  };
   const unsigned opcode = operation->getOpcode();
   for (const unsigned side : {0, 1}) {
     Value *one = operation->getOperand(side);
@@ -191,13 +191,14 @@ std::optional<Step> ValueRanges::ofRounding(Value &whole, Value &part, BasicBloc
       return steps.of(And, viewAt(whole, block, /*isSigned=*/true), inverse);
     }
     if (match(operation, m_IRem(m_Value(), m_Specific(&other))) && isSame(one, &whole)) {
-      const Step quotient = viewed(Divide, other, opcode == Instruction::SRem);
+      const Step quotient = ofViews(Divide, whole, other, block, opcode == Instruction::SRem);
       // The quotient is anything if the divisor may be zero, and then so is this.
       return steps.of(IfFits, steps.of(Multiply, quotient, at(other, block)), quotient, 63);
     }
     if (opcode == Instruction::Mul && match(one, m_IDiv(m_Value(dividend), m_Value(divisor))) &&
         isSame(dividend, &whole) && isSame(divisor, &other))
-      return viewed(Remainder, other, cast<Instruction>(one)->getOpcode() == Instruction::SDiv);
+      return ofViews(Remainder, whole, other, block,
+                     cast<Instruction>(one)->getOpcode() == Instruction::SDiv);
   }
   return std::nullopt;
 }

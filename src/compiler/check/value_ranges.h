@@ -37,6 +37,8 @@ private:
   llvm::Value *leaderOf(llvm::Value *value) const { return leaders.lookup_or(value, value); }
   Step compute(llvm::Value &value, llvm::BasicBlock &block);
   Step ofCall(llvm::CallInst &call, llvm::BasicBlock &block);
+  Step ofViews(RangeOp op, llvm::Value &left, llvm::Value &right, llvm::BasicBlock &block,
+               bool isSigned);
   Step ofArithmetic(llvm::BinaryOperator &operation, llvm::BasicBlock &block);
   std::optional<Step> ofRounding(llvm::Value &whole, llvm::Value &part, llvm::BasicBlock &block);
 

@@ -103,7 +103,7 @@ Value *DenseAccess::loadWindow(int64_t window, Value *address, Value *mask) cons
   if (emitter_->isFull(wanted))
     return annotate(builder.CreateAlignedLoad(type, start, Align(1)));
   // Without the freeze, LLVM 22 folds a later select on the same mask into the load, and moves
-  // the load there even past a store (llvm-project issue 215453).
+  // the load there even past a store (llvm/llvm-project#215453).
   return builder.CreateFreeze(annotate(builder.CreateMaskedLoad(type, start, Align(1), wanted)));
 }
 
