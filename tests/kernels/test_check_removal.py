@@ -62,3 +62,28 @@ def test_common_indices_lose_their_checks_until_the_buffer_is_too_short(python, 
 def test_random_indices_are_caught_one_byte_out(python, first):
     judged = python(f"import random_indices; random_indices.main({first}, 40)", env=TUNED).stdout
     assert int(judged) >= 10
+
+
+def test_a_launch_that_differs_from_a_safe_one_in_one_way_is_checked(python):
+    python(
+        """
+        import numpy as np, pyopencl as cl, pytest
+        from device import Device
+
+        device = Device()
+        kernel = device.kernel(
+            "kernel void k(global int *p, int n, local int *t) {"
+            " t[get_local_id(0)] = 1; p[get_global_id(0) + n] = t[get_local_id(0)]; }")
+
+        def launch(size=128, group=64, offset=0, ints=128, n=0, tile=64):
+            arguments = np.zeros(ints, np.int32), n, cl.LocalMemory(4 * tile)
+            device.launch(kernel, size, group, *arguments, offset=offset)
+
+        for change in dict(size=192, group=128, offset=1, ints=127, n=1, tile=63).items():
+            launch()
+            launch()
+            with pytest.raises(cl.RuntimeError):
+                launch(**dict([change]))
+        """,
+        env=TUNED,
+    )

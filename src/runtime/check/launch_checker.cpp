@@ -1,6 +1,5 @@
 #include "runtime/check/launch_checker.h"
 
-#include "runtime/check/safe_accesses.h"
 #include "runtime/settings.h"
 #include "runtime/support/error.h"
 
@@ -79,10 +78,6 @@ LaunchChecker::LaunchChecker(const Kernel &kernel, const CheckTable &table, Laun
                                                  value, barriers, subGroupBarriers);
     });
   };
-}
-
-std::vector<uint32_t> LaunchChecker::findSafeAccesses(const LaunchFacts &launch) const {
-  return lanewise::findSafeAccesses(table_.ranges, kernel_, launch, bounds_);
 }
 
 void LaunchChecker::record(const Fault &fault) {

@@ -17,8 +17,7 @@ public:
   /// `launch`. All variants of a kernel have the same table.
   LaunchChecker(const Kernel &kernel, const CheckTable &table, LaunchContext &launch);
 
-  /// The accesses for which this launch needs no check.
-  std::vector<uint32_t> findSafeAccesses(const LaunchFacts &launch) const;
+  std::span<const ArgumentBounds> argumentBounds() const { return bounds_; }
 
   /// If there was a fault, tells stderr and the context's callback of it and throws
   /// CL_OUT_OF_RESOURCES.

@@ -2,8 +2,8 @@
 // loops give back, and then narrowed again by the loops' conditions.
 #include "runtime/check/safe_accesses.h"
 
-#include "runtime/check/value_range.h"
 #include "runtime/settings.h"
+#include "runtime/support/locks.h"
 
 #include <cstring>
 
@@ -42,6 +42,30 @@ ValueRange rangeOf(ImplicitValue value, unsigned d, const LaunchContext &launch)
   default:
     return ValueRange::anything();
   }
+}
+
+/// The ranges of the steps that depend on the launch, in order.
+std::vector<ValueRange> readInputs(std::span<const RangeStep> steps, const KernelManifest &kernel,
+                                   const LaunchFacts &launch,
+                                   std::span<const ArgumentBounds> bounds) {
+  const auto read = [](const std::byte *start, size_t bytes) {
+    int64_t bits = 0;
+    std::memcpy(&bits, start, std::min(bytes, sizeof bits));
+    return ValueRange::of(bits);
+  };
+  std::vector<ValueRange> inputs;
+  for (const RangeStep &step : steps) {
+    if (step.op == RangeOp::Argument) {
+      const Argument &argument = kernel.arguments[step.immediate];
+      inputs.push_back(read(launch.arguments + argument.offset, argument.size));
+    } else if (step.op == RangeOp::Bound) {
+      inputs.push_back(read(&std::as_bytes(bounds)[step.immediate], sizeof(uint64_t)));
+    } else if (step.op == RangeOp::Implicit) {
+      inputs.push_back(rangeOf(static_cast<ImplicitValue>(step.immediate / 3), step.immediate % 3,
+                               launch.context));
+    }
+  }
+  return inputs;
 }
 
 ValueRange calculate(RangeOp op, const ValueRange &a, const ValueRange &b, unsigned bits) {
@@ -98,8 +122,7 @@ ValueRange calculate(RangeOp op, const ValueRange &a, const ValueRange &b, unsig
 
 class Interpreter {
 public:
-  Interpreter(std::span<const RangeStep> steps, const KernelManifest &kernel,
-              const LaunchFacts &launch, std::span<const ArgumentBounds> bounds);
+  Interpreter(std::span<const RangeStep> steps, std::span<const ValueRange> inputs);
 
   /// Whether the ranges settled. If not, they mean nothing.
   bool run();
@@ -120,30 +143,18 @@ private:
   bool isFirstPass_ = true;
 };
 
-Interpreter::Interpreter(std::span<const RangeStep> steps, const KernelManifest &kernel,
-                         const LaunchFacts &launch, std::span<const ArgumentBounds> bounds)
+Interpreter::Interpreter(std::span<const RangeStep> steps, std::span<const ValueRange> inputs)
     : steps_(steps) {
-  const auto read = [](const std::byte *start, size_t bytes) {
-    int64_t bits = 0;
-    std::memcpy(&bits, start, std::min(bytes, sizeof bits));
-    return ValueRange::of(bits);
-  };
   slots_.reserve(steps.size());
+  auto input = inputs.begin();
   for (const RangeStep &step : steps) {
     ValueRange &range = slots_.emplace_back().range;
-    if (step.op == RangeOp::Constant) {
+    if (step.op == RangeOp::Constant)
       range = ValueRange::of(static_cast<int64_t>(step.immediate));
-    } else if (step.op == RangeOp::Anything) {
+    else if (step.op == RangeOp::Anything)
       range = ValueRange::anything();
-    } else if (step.op == RangeOp::Argument) {
-      const Argument &argument = kernel.arguments[step.immediate];
-      range = read(launch.arguments + argument.offset, argument.size);
-    } else if (step.op == RangeOp::Bound) {
-      range = read(&std::as_bytes(bounds)[step.immediate], sizeof(uint64_t));
-    } else if (step.op == RangeOp::Implicit) {
-      range = rangeOf(static_cast<ImplicitValue>(step.immediate / 3), step.immediate % 3,
-                      launch.context);
-    }
+    else if (step.op <= RangeOp::Implicit)
+      range = *input++;
   }
 }
 
@@ -179,19 +190,36 @@ bool Interpreter::run() {
   return true;
 }
 
-} // namespace
-
-std::vector<uint32_t> findSafeAccesses(const RangeProgram &program, const KernelManifest &kernel,
-                                       const LaunchFacts &launch,
-                                       std::span<const ArgumentBounds> bounds) {
+std::vector<uint32_t> findSafeAccesses(const RangeProgram &program,
+                                       std::span<const ValueRange> inputs) {
   std::vector<uint32_t> safe;
-  Interpreter ranges(program.steps, kernel, launch, bounds);
+  Interpreter ranges(program.steps, inputs);
   if (ranges.run())
     for (uint32_t access = 0; access < program.margins.size(); ++access)
       if (const ValueRange &margin = ranges[program.margins[access]];
           margin.isEmpty() || margin.low >= 0)
         safe.push_back(access);
   return safe;
+}
+
+} // namespace
+
+std::vector<uint32_t> SafeAccessFinder::find(const RangeProgram &program,
+                                             const KernelManifest &kernel,
+                                             const LaunchFacts &launch,
+                                             std::span<const ArgumentBounds> bounds) {
+  std::vector<ValueRange> inputs = readInputs(program.steps, kernel, launch, bounds);
+  Guard guard = hold(Lock::VariantChoice);
+  std::shared_ptr<const Answer> answer = latest_;
+  guard.unlock();
+  if (!answer || answer->program != &program || answer->inputs != inputs) {
+    std::vector<uint32_t> safe = findSafeAccesses(program, inputs);
+    answer = std::make_shared<Answer>(&program, std::move(inputs), std::move(safe));
+    guard.lock();
+    latest_ = answer;
+    guard.unlock();
+  }
+  return answer->safe;
 }
 
 } // namespace lanewise

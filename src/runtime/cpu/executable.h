@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/allocation.h"
+#include "runtime/check/safe_accesses.h"
 #include "runtime/context.h"
 #include "runtime/cpu/variant_choice.h"
 
@@ -20,6 +21,7 @@ struct KernelCode {
 
   const KernelManifest &manifest;
   VariantChooser chooser;
+  SafeAccessFinder safeAccesses;
   bool usesPrintf;
   bool usesSyncBuffer;
   uint32_t controlRegister;

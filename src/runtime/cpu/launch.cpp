@@ -115,7 +115,9 @@ Launch::Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_ty
   prepared_ = &code_.prepare(facts(), context());
   if (settings().check != CheckLevel::Off) {
     checker_ = std::make_unique<LaunchChecker>(kernel, prepared_->info.checks, context_);
-    safeAccesses_ = checker_->findSafeAccesses(facts());
+    if (settings().effort != Effort::Quick)
+      safeAccesses_ = code_.safeAccesses.find(prepared_->info.checks.ranges, code_.manifest,
+                                              facts(), checker_->argumentBounds());
   }
   code_.tuneIfForced(facts(), *prepared_, context());
 }
