@@ -14,6 +14,7 @@
 #include "compiler/cpu/local_planes.h"
 #include "compiler/cpu/loop_alignment.h"
 #include "compiler/cpu/narrowing.h"
+#include "compiler/cpu/native_masked_loads.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/rounds.h"
 #include "compiler/cpu/split_vectors.h"
@@ -106,6 +107,8 @@ public:
       // AVX2's masked store is microcoded on AMD's CPUs, and slower than a store for each lane.
       splitGappedStores(*entry, /*mostLanes=*/UINT_MAX);
       widenMasksAcrossBlocks(*entry);
+      if (machine_.getMCSubtargetInfo()->checkFeatures("+avx"))
+        useNativeMaskedLoads(*entry);
     }
     if (isTuned())
       alignShortLoops(*entry);
