@@ -1,5 +1,7 @@
 #include "compiler/amdgpu/amd_wave.h"
 
+#include "compiler/amdgpu/opaque_copy.h"
+
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/IntrinsicsR600.h>
 
@@ -89,6 +91,18 @@ private:
   unsigned width_;
 };
 
+/// LLVM 22 would merge a lane shift into an instruction whose second operand is a constant, which
+/// has no encoding on gfx11.
+class Gfx11Wave final : public GcnWave {
+public:
+  using GcnWave::GcnWave;
+
+private:
+  Value *readWithinRow(IRBuilderBase &builder, Value *word, unsigned distance) const override {
+    return emitOpaqueCopy(builder, GcnWave::readWithinRow(builder, word, distance));
+  }
+};
+
 /// Before gfx8 there is neither DPP nor ds_bpermute.
 class EarlyGcnWave final : public GcnWave {
 public:
@@ -121,6 +135,8 @@ std::unique_ptr<Wave> makeAmdWave(const TargetInfo &target) {
     return std::make_unique<R600Wave>();
   if (target.family == TargetFamily::GcnConfig)
     return std::make_unique<EarlyGcnWave>(target.waveWidth);
+  if (target.generation == 11)
+    return std::make_unique<Gfx11Wave>(target.waveWidth);
   return std::make_unique<GcnWave>(target.waveWidth);
 }
 
