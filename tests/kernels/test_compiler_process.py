@@ -106,7 +106,10 @@ def test_a_stalled_build_meets_the_time_limit(host):
     body = """
         device = Device()
         works(device, 1)
-        os.kill(children()[0], signal.SIGSTOP)
+        [compiler] = children()
+        os.kill(compiler, signal.SIGSTOP)
+        # Until the signal lands, the compiler can still answer.
+        os.waitpid(compiler, os.WUNTRACED)
         try:
             works(device, 2)
         except cl.Error as error:
