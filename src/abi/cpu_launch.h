@@ -21,14 +21,28 @@ inline constexpr uint64_t kKernelStackBytes = 64 << 20;
 /// What get_sync_buffer() points to, zeroed for each launch.
 inline constexpr uint64_t kSyncBufferBytes = 256;
 
-/// Followed by `capacity` bytes of records: a 4-byte format id, then the operands, each padded to
-/// 4 bytes. A work-item adds its record's size to `used` atomically. If the record does not fit, it
-/// writes the id kPrintfEnd where that fits, and its printf returns -1.
+/// On a GPU, followed by `capacity` bytes of records: a 4-byte format id, then the operands, each
+/// padded to 4 bytes. A work-item adds its record's size to `used` atomically. If the record does
+/// not fit, it writes the id kPrintfEnd where that fits, and its printf returns -1.
 struct PrintfBufferHeader {
   uint32_t used;
   uint32_t capacity;
 };
 inline constexpr uint32_t kPrintfEnd = 0xffffffff;
+
+struct PrintOperand {
+  uint8_t bytes;
+  bool isPointer;
+};
+
+/// Functions of the runtime that compiled code calls, on the kernel's stack.
+struct RuntimeCalls {
+  /// One work-item's printf. `operands` ends with an entry of no bytes. A pointer follows as
+  /// itself, and any other operand as 8-byte words.
+  int32_t (*print)(const char *format, const PrintOperand *operands, ...);
+  /// Called again and again by a loop that seems to wait for another group.
+  void (*stall)();
+};
 
 struct CheckState;
 
@@ -43,7 +57,7 @@ struct LaunchContext {
   uint64_t stageInSize[3];
   uint64_t workDimensions;
   void *syncBuffer;
-  PrintfBufferHeader *printfBuffer;
+  const RuntimeCalls *runtimeCalls;
   void *programVariables;
   CheckState *checkState;
 };

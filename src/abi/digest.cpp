@@ -6,6 +6,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <sys/stat.h>
+
 namespace lanewise {
 
 std::string contentDigest(std::span<const uint8_t> bytes) {
@@ -14,6 +16,15 @@ std::string contentDigest(std::span<const uint8_t> bytes) {
   std::snprintf(digits.data(), digits.size() + 1, "%016" PRIx64 "%016" PRIx64, hash.high64,
                 hash.low64);
   return digits;
+}
+
+std::string fileStamp(const std::string &path) {
+  struct stat status{};
+  std::string stamp;
+  if (stat(path.c_str(), &status) == 0)
+    for (const auto figure : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec})
+      stamp.append(" ").append(std::to_string(figure));
+  return stamp;
 }
 
 } // namespace lanewise

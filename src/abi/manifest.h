@@ -62,6 +62,8 @@ enum class ImplicitValue : uint8_t {
   ProgramVariables,
   /// In checked mode, on the CPU.
   CheckState,
+  /// On the CPU.
+  RuntimeCalls,
 };
 
 /// HSA passes the global size as its quotient and remainder by the enqueued local size.

@@ -100,8 +100,27 @@ struct InspectRequest {
   Bytes binary;
 };
 
-using Request =
-    std::variant<CompileRequest, LinkRequest, VariantRequest, TargetRequest, InspectRequest>;
+/// Asks for Reply::cpu, and fails if LLVM does not know the name.
+struct CpuRequest {
+  std::string name;
+};
+
+using Request = std::variant<CompileRequest, LinkRequest, VariantRequest, TargetRequest,
+                             InspectRequest, CpuRequest>;
+
+struct CpuInfo {
+  /// 32-bit lanes in its widest vectors.
+  uint32_t lanes = 0;
+  /// Empty if this machine can run its code.
+  std::string missingFeature;
+};
+
+/// A shared library of the compiler's, which the system may upgrade without touching Lanewise.
+struct LibraryStamp {
+  std::string path;
+  /// fileStamp() of the file that was loaded.
+  std::string stamp;
+};
 
 /// A file that a build read, or looked for in vain.
 struct Dependency {
@@ -117,8 +136,12 @@ struct Reply {
   std::string log;
   ProgramImage program;
   std::vector<Dependency> dependencies;
+  std::vector<LibraryStamp> libraries;
   /// The source used __TIME__ or the like, so the reply must not be cached.
   bool isVolatile = false;
+  /// The compiler crashed or ran out of something, so simpler code may still be had.
+  bool isCompilerFault = false;
+  CpuInfo cpu;
   /// For a variant, a shared object that exports kEntrySymbol and has a build id.
   Bytes code;
   VariantInfo variant;

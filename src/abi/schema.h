@@ -31,11 +31,12 @@ constexpr auto names(ImplicitValue) {
       "local_id",        "group_id",        "global_id",   "local_size",      "enqueued_local_size",
       "global_size",     "global_offset",   "group_count", "stage_in_origin", "stage_in_size",
       "work_dimensions", "sub_group_width", "sync_buffer", "printf_buffer",   "program_variables",
-      "check_state"};
+      "check_state",     "runtime_calls"};
 }
 constexpr auto names(ImplicitPart) { return std::array{"whole", "full_groups", "remainder"}; }
 constexpr auto names(OutputForm) { return std::array{"bin", "asm", "llvm"}; }
 constexpr auto names(Footprint) { return std::array{"small", "large", "huge"}; }
+constexpr auto names(WorkSource) { return std::array{"item_count", "launch", "memory"}; }
 constexpr auto names(Effort) { return std::array{"quick", "tuned"}; }
 constexpr auto names(Remark::Kind) {
   return std::array{"uniform", "vector",           "strided",        "guarded",
@@ -230,6 +231,9 @@ void fields(auto &visit, VariantInfo &info) {
   visit("may_prefetch", info.mayPrefetch);
   visit("groups_per_vector", info.groupsPerVector);
   visit("decisive_arguments", info.decisiveArguments);
+  visit("may_wait", info.mayWait);
+  visit("work_source", info.workSource);
+  visit("work_arguments", info.workArguments);
   visit("compile_nanoseconds", info.compileNanoseconds);
   visit("remarks", info.remarks);
   visit("checks", info.checks);
@@ -292,6 +296,18 @@ void fields(auto &visit, TargetRequest &request) {
 
 void fields(auto &visit, InspectRequest &request) { visit("binary", request.binary); }
 
+void fields(auto &visit, CpuRequest &request) { visit("name", request.name); }
+
+void fields(auto &visit, CpuInfo &cpu) {
+  visit("lanes", cpu.lanes);
+  visit("missing_feature", cpu.missingFeature);
+}
+
+void fields(auto &visit, LibraryStamp &library) {
+  visit("path", library.path);
+  visit("stamp", library.stamp);
+}
+
 void fields(auto &visit, Dependency &dependency) {
   visit("path", dependency.path);
   visit("digest", dependency.digest);
@@ -302,7 +318,10 @@ void fields(auto &visit, Reply &reply) {
   visit("log", reply.log);
   visit("program", reply.program);
   visit("dependencies", reply.dependencies);
+  visit("libraries", reply.libraries);
   visit("is_volatile", reply.isVolatile);
+  visit("is_compiler_fault", reply.isCompilerFault);
+  visit("cpu", reply.cpu);
   visit("code", reply.code);
   visit("variant", reply.variant);
 }

@@ -86,6 +86,15 @@ struct VariantKey {
   bool operator==(const VariantKey &) const = default;
 };
 
+/// What decides how much work a launch is.
+enum class WorkSource : uint8_t {
+  ItemCount,
+  /// Also its range, and VariantInfo::workArguments.
+  Launch,
+  /// Also what it finds in memory, so that no earlier launch tells.
+  Memory,
+};
+
 struct VariantInfo {
   /// Local variables, private arrays and values kept across barriers, for one thread.
   uint64_t scratchBytes = 0;
@@ -102,6 +111,11 @@ struct VariantInfo {
   /// Worth making known: integers that set a trip count, stride or divisor, and buffers that may be
   /// tables.
   std::vector<uint32_t> decisiveArguments;
+  /// A group may wait for another. The runtime must then keep the host's groups, and run them in
+  /// order.
+  bool mayWait = false;
+  WorkSource workSource = WorkSource::Memory;
+  std::vector<uint32_t> workArguments;
   /// The runtime fills this in, and the cache remembers it.
   uint64_t compileNanoseconds = 0;
   /// In any order, with repeats.

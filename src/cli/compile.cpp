@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/compiler.h"
 #include "cli/files.h"
-#include "runtime/settings.h"
+#include "runtime/build/target_cpu.h"
 
 #include <fmt/format.h>
 
@@ -109,8 +109,9 @@ public:
         checkAmdFlag(flag, *value, target);
     request_.form = static_cast<OutputForm>(std::ranges::find(kForms, form_) - kForms.begin());
     request_.unit = readSourceUnit(input_, buildOptions_);
-    request_.cpu = settings().cpu;
-    request_.lanes = settings().lanes;
+    const TargetCpu cpu = targetCpuForListing();
+    request_.cpu = cpu.name;
+    request_.lanes = cpu.lanes;
 
     const std::string output = outputPath(target);
     const Reply reply = askOrFail(request_, fmt::format("compile {} for {}", input_, target.name));

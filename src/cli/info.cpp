@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 #include "runtime/build/build_service.h"
 #include "runtime/build/cache.h"
+#include "runtime/build/target_cpu.h"
 #include "runtime/settings.h"
 
 #include <fmt/format.h>
@@ -43,7 +44,7 @@ Json gather() {
        {{"name", deviceInfo<std::string>(device, CL_DEVICE_NAME)},
         {"version", deviceInfo<std::string>(device, CL_DEVICE_VERSION)},
         {"threads", deviceInfo<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)},
-        {"lanes", settings().lanes},
+        {"lanes", targetCpu().lanes},
         {"memory_bytes", deviceInfo<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)},
         {"local_memory_bytes", deviceInfo<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)},
         {"spirv", !deviceInfo<std::string>(device, CL_DEVICE_IL_VERSION).empty()}}},

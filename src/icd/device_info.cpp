@@ -5,9 +5,9 @@
 #include "icd/entry.h"
 #include "icd/extensions.h"
 #include "icd/info_reply.h"
+#include "runtime/build/target_cpu.h"
 #include "runtime/host.h"
 #include "runtime/queue.h"
-#include "runtime/settings.h"
 #include "runtime/support/files.h"
 
 #include <algorithm>
@@ -147,7 +147,8 @@ void describeMemory(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_MAX_PARAMETER_SIZE:
     return reply.value<size_t>(kMaxArgumentBytes);
   case CL_DEVICE_PRINTF_BUFFER_SIZE:
-    return reply.value<size_t>(kPrintfBufferBytes);
+    // Nothing is buffered, so any size would be true.
+    return reply.value<size_t>(16 << 20);
   case CL_DEVICE_SVM_CAPABILITIES:
     return reply.value<cl_device_svm_capabilities>(
         CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
@@ -238,9 +239,9 @@ void describeExecution(const Device &device, cl_device_info name, const InfoRepl
   case CL_DEVICE_MAX_WORK_ITEM_SIZES:
     return reply.list(std::array<size_t, 3>{kMaxGroupItems, kMaxGroupItems, kMaxGroupItems});
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-    return reply.value<size_t>(settings().lanes);
+    return reply.value<size_t>(targetCpu().lanes);
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-    return reply.value<cl_uint>(kMaxGroupItems / settings().lanes);
+    return reply.value<cl_uint>(kMaxGroupItems / targetCpu().lanes);
   case CL_DEVICE_EXECUTION_CAPABILITIES:
     return reply.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:

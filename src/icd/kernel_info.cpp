@@ -1,8 +1,8 @@
 #include "abi/cl_lanewise.h"
 #include "icd/entry.h"
 #include "icd/info_reply.h"
+#include "runtime/build/target_cpu.h"
 #include "runtime/kernel.h"
-#include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
 
 #include <algorithm>
@@ -80,7 +80,7 @@ uint64_t readGroupItems(size_t size, const void *value) {
 void writeLocalSize(const KernelManifest &kernel, size_t subGroups, const InfoReply &reply) {
   const size_t dimensions = reply.capacity() == 0 ? 3 : reply.capacity() / sizeof(size_t);
   require(dimensions >= 1 && dimensions <= 3, CL_INVALID_VALUE);
-  const uint64_t lanes = settings().lanes;
+  const uint64_t lanes = targetCpu().lanes;
   Extent local{saturatingMultiply(subGroups, lanes), 1, 1};
   if (const auto &required = kernel.attributes.requiredGroupSize)
     std::ranges::copy(*required, local.begin());
@@ -159,7 +159,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
     case CL_KERNEL_LOCAL_MEM_SIZE:
       return reply.value<cl_ulong>(kernel.localBytes());
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-      return reply.value<size_t>(settings().lanes);
+      return reply.value<size_t>(targetCpu().lanes);
     case CL_KERNEL_PRIVATE_MEM_SIZE:
       return reply.value<cl_ulong>(kernel.manifest().privateBytes);
     case CL_KERNEL_MAX_CONCURRENT_GROUPS_LANEWISE:
@@ -177,7 +177,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
   return guarded([&] {
     const Kernel &kernel = unwrap<Kernel>(handle);
     deviceFor(kernel, device);
-    const uint64_t lanes = settings().lanes;
+    const uint64_t lanes = targetCpu().lanes;
     switch (name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
       return reply.value<size_t>(std::min(lanes, readGroupItems(inputSize, input)));

@@ -23,6 +23,11 @@ constexpr size_t kStaggerSteps = 16;
 /// Array libraries free and allocate temporaries all the time, and the system zeroes new pages.
 constexpr size_t kMaxSpareBytes = 64 << 20;
 
+/// GPUs forgive a read just outside a buffer, so kernels make them and discard the value. Readable
+/// margins let those pass: a few of the largest elements, or for a large buffer a row or so.
+constexpr size_t kSmallMarginBytes = 512;
+constexpr size_t kMappedMarginBytes = 64 << 10;
+
 struct Block {
   std::byte *start;
   size_t bytes;
@@ -32,6 +37,10 @@ struct Block {
 std::vector<Block> &spares() {
   static auto &blocks = *new std::vector<Block>;
   return blocks;
+}
+
+void unmap(Block block) {
+  munmap(block.start - kMappedMarginBytes, block.bytes + 2 * kMappedMarginBytes);
 }
 
 std::byte *takeSpare(size_t bytes) {
@@ -54,21 +63,22 @@ void keepSpare(Block freed) {
     total += block.bytes;
   for (; total > kMaxSpareBytes; blocks.erase(blocks.begin())) {
     total -= blocks.front().bytes;
-    munmap(blocks.front().start, blocks.front().bytes);
+    unmap(blocks.front());
   }
   blocks.push_back(freed);
 }
 
 std::byte *mapHugePages(size_t bytes) {
-  void *mapped = mmap(nullptr, bytes + kHugePageBytes, PROT_READ | PROT_WRITE,
+  const size_t withMargins = bytes + 2 * kMappedMarginBytes;
+  void *mapped = mmap(nullptr, withMargins + kHugePageBytes, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(mapped != MAP_FAILED, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  const auto address = reinterpret_cast<uintptr_t>(mapped);
+  const auto address = reinterpret_cast<uintptr_t>(mapped) + kMappedMarginBytes;
   const size_t lead = roundUp(address, kHugePageBytes) - address;
-  std::byte *start = static_cast<std::byte *>(mapped) + lead;
+  std::byte *start = static_cast<std::byte *>(mapped) + lead + kMappedMarginBytes;
   munmap(mapped, lead);
-  munmap(start + bytes, kHugePageBytes - lead);
-  madvise(start, bytes, MADV_HUGEPAGE);
+  munmap(start + bytes + kMappedMarginBytes, kHugePageBytes - lead);
+  madvise(start - kMappedMarginBytes, withMargins, MADV_HUGEPAGE);
   return start;
 }
 
@@ -77,9 +87,11 @@ std::byte *mapHugePages(size_t bytes) {
 Allocation::Allocation(size_t bytes, size_t alignment) : size_(bytes) {
   alignment = std::max(alignment, kMemoryAlignment);
   if (bytes < kSmallestMapping) {
-    data_ = block_ =
-        static_cast<std::byte *>(std::aligned_alloc(alignment, roundUp(bytes + 1, alignment)));
+    const size_t margin = roundUp(std::max(kSmallMarginBytes, bytes / 32), alignment);
+    block_ = static_cast<std::byte *>(
+        std::aligned_alloc(alignment, roundUp(bytes, alignment) + 2 * margin));
     require(block_ != nullptr, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    data_ = block_ + margin;
     return;
   }
   // Past one huge page, the last stays in small pages, so that a 2 MiB buffer does not take 4.
@@ -98,7 +110,7 @@ Allocation::~Allocation() {
     std::free(block_);
   else if (mappedBytes_ > kMaxSpareBytes ||
            guarded([this] { keepSpare({block_, mappedBytes_}); }) != CL_SUCCESS)
-    munmap(block_, mappedBytes_);
+    unmap({block_, mappedBytes_});
 }
 
 void Allocation::swap(Allocation &other) noexcept {

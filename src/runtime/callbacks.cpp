@@ -14,7 +14,7 @@ constexpr Nanoseconds kGrace = 5 * kMillisecond;
 
 /// Counted from the last callback to fall due, so that a slow one does not delay every wait.
 constinit std::atomic<Nanoseconds> graceEnd = 0;
-thread_local bool isInCallback = false;
+thread_local unsigned callbackDepth = 0;
 
 TaskThread &callbackThread() {
   static TaskThread &thread = *new TaskThread("lanewise-events");
@@ -41,8 +41,10 @@ Callbacks Callbacks::takeDue(cl_int status) noexcept {
 }
 
 void Callbacks::call(cl_int status) const {
+  ++callbackDepth;
   for (const Entry &entry : entries_)
     entry.function(status < 0 ? status : entry.trigger);
+  --callbackDepth;
 }
 
 DueCallbacks::DueCallbacks(Command &command, Callbacks &pending, cl_int status)
@@ -57,17 +59,24 @@ void DueCallbacks::post() {
   if (isEmpty())
     return;
   const auto task = [command = Ref(command_), callbacks = std::move(callbacks_), status = status_] {
-    const bool wasInCallback = std::exchange(isInCallback, true);
     callbacks.call(status);
-    isInCallback = wasInCallback;
     countDown(command->queue().dueCallbacks);
   };
   if (guarded([&] { callbackThread().post(task); }) != CL_SUCCESS)
     task();
 }
 
+void callOrPost(Event &event, Callbacks callbacks, cl_int status, unsigned mostNested) {
+  if (callbackDepth < mostNested || callbacks.isEmpty())
+    callbacks.call(status);
+  else if (Command *command = event.asCommand())
+    DueCallbacks(*command, callbacks, status).post();
+  else
+    callbackThread().post([alive = Ref(event), callbacks, status] { callbacks.call(status); });
+}
+
 void awaitCallbacksBriefly(Queue &queue) {
-  if (queue.dueCallbacks == 0 || isInCallback)
+  if (queue.dueCallbacks == 0 || callbackDepth != 0)
     return;
   const Nanoseconds end = graceEnd;
   awaitZero(queue.dueCallbacks, end - std::min(end, now()));

@@ -9,6 +9,7 @@
 namespace lanewise {
 
 class Command;
+class Event;
 class Queue;
 
 /// Its owner keeps threads apart.
@@ -45,6 +46,10 @@ private:
   Callbacks callbacks_;
   cl_int status_;
 };
+
+/// Calls now, unless this thread is already inside `mostNested` callbacks. Each could enqueue the
+/// next step and so cause the next callback, without end; the callbacks' thread then takes over.
+void callOrPost(Event &event, Callbacks callbacks, cl_int status, unsigned mostNested);
 
 /// Many hosts assume that callbacks have run when a wait returns. That cannot be promised, since
 /// one may need a lock that the waiting thread holds, but this short wait makes it so in practice.

@@ -10,7 +10,6 @@ inline constexpr size_t kMaxImage2DSide = 32768;
 inline constexpr size_t kMaxImage3DSide = 2048;
 inline constexpr size_t kMaxImageLayers = 2048;
 inline constexpr size_t kMaxImageBufferPixels = 1 << 27;
-inline constexpr size_t kPrintfBufferBytes = 16 << 20;
 
 class Platform : public Object<_cl_platform_id, ObjectKind::Platform, CL_INVALID_PLATFORM> {
 public:

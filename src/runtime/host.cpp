@@ -1,6 +1,8 @@
 #include "runtime/host.h"
 
+#include "abi/cpu_launch.h"
 #include "runtime/support/arithmetic.h"
+#include "runtime/support/cores.h"
 #include "runtime/support/files.h"
 #include "runtime/support/function_ref.h"
 
@@ -9,7 +11,7 @@
 #include <cstdlib>
 
 #include <cpuid.h>
-#include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // The C library has already run CPUID, which is slow in a virtual machine. Its header is C.
@@ -51,13 +53,6 @@ void forEachControlGroup(std::string_view membership, const std::string &root,
   }
 }
 
-uint32_t affinityCores() {
-  std::array<cpu_set_t, 8> mask{};
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0)
-    return 1;
-  return CPU_COUNT_S(sizeof mask, mask.data());
-}
-
 } // namespace
 
 std::optional<uint32_t> quotaCores(std::string_view membership, const std::string &root) {
@@ -77,7 +72,7 @@ std::optional<uint32_t> quotaCores(std::string_view membership, const std::strin
 
 uint32_t usableCores() {
   const auto quota = quotaCores(readText(kMembershipFile), kControlGroupRoot);
-  return std::min(affinityCores(), quota.value_or(UINT32_MAX));
+  return std::min(processCoreCount(), quota.value_or(UINT32_MAX));
 }
 
 uint64_t usableMemoryBytes() {
@@ -94,26 +89,18 @@ uint64_t usableMemoryBytes() {
   return bytes;
 }
 
+uint64_t affordableThreads() {
+  // The stack for kernels, and the thread's own stack and arena for malloc.
+  constexpr uint64_t kThreadBytes = kKernelStackBytes + (80 << 20);
+  rlimit space{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &space);
+  return std::max<uint64_t>(space.rlim_cur / 3 / kThreadBytes, 1);
+}
+
 uint32_t hostLanes() {
   if (CPU_FEATURE_ACTIVE(AVX512F))
     return 16;
   return CPU_FEATURE_ACTIVE(AVX2) ? 8 : 4;
-}
-
-uint32_t lanesOfCpu(std::string_view name) {
-  const auto startsWithAny = [name](std::initializer_list<std::string_view> prefixes) {
-    return std::ranges::any_of(prefixes, [name](auto prefix) { return name.starts_with(prefix); });
-  };
-  if (name.ends_with("rapids") ||
-      startsWithAny({"x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake",
-                     "cannonlake", "icelake", "tigerlake", "rocketlake", "graniterapids",
-                     "novalake", "knl", "knm", "znver4", "znver5", "znver6"}))
-    return 16;
-  if (name.ends_with("lake") || name.ends_with("well") || name.ends_with("forest") ||
-      startsWithAny(
-          {"x86-64-v3", "core-avx2", "arrowlake", "gracemont", "grandridge", "bdver4", "znver"}))
-    return 8;
-  return 4;
 }
 
 std::string cpuSignature() {

@@ -8,10 +8,12 @@
 
 namespace lanewise {
 
-/// The cores in the affinity mask, or fewer if the control group's CPU quota allows fewer.
+/// The process's cores, or fewer if the control group's CPU quota allows fewer.
 uint32_t usableCores();
 /// Physical memory, or the control group's limit if that is lower.
 uint64_t usableMemoryBytes();
+/// As many threads as can run kernels in a third of what `ulimit -v` allows; at least one.
+uint64_t affordableThreads();
 
 /// The lowest quota, in cores, of the control groups that `membership` (the text of
 /// /proc/self/cgroup) names and of their ancestors, in a hierarchy mounted at `root`.
@@ -19,8 +21,6 @@ std::optional<uint32_t> quotaCores(std::string_view membership, const std::strin
 
 /// 32-bit lanes in this machine's widest vectors.
 uint32_t hostLanes();
-/// The same for the CPU that LLVM knows by `name`.
-uint32_t lanesOfCpu(std::string_view name);
 /// Equal on two machines only if code compiled for one suits the other.
 std::string cpuSignature();
 std::string cpuBrand();

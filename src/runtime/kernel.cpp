@@ -57,8 +57,7 @@ void Kernel::setMemory(uint32_t index, Memory *memory) {
     bindings_[index] = {.isSet = true,
                         .memory = memory,
                         .memoryLifetime = memory->lifetime(),
-                        .extent = {memory->data(), memory->size()},
-                        .isShared = memory->usesSharedMemory()};
+                        .extent = {memory->data(), memory->size()}};
 }
 
 void Kernel::setSharedPointer(uint32_t index, const void *address) {
@@ -66,7 +65,6 @@ void Kernel::setSharedPointer(uint32_t index, const void *address) {
   if (!address)
     return;
   const auto allocation = program_->context().findShared(address);
-  bindings_[index].isShared = true;
   bindings_[index].extent =
       allocation ? MemoryExtent{allocation->data(), allocation->size()}
                  : MemoryExtent{static_cast<const std::byte *>(address), MemoryExtent::kUnknown};

@@ -16,8 +16,6 @@ public:
     std::weak_ptr<const void> memoryLifetime;
     MemoryExtent extent;
     uint64_t localBytes = 0;
-    /// The host may use this memory while the kernel runs.
-    bool isShared = false;
   };
 
   /// What clSetKernelExecInfo has set.

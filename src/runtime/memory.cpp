@@ -2,8 +2,6 @@
 
 #include "runtime/support/locks.h"
 
-#include <algorithm>
-
 namespace lanewise {
 
 Memory::Memory(Context &context, cl_mem_object_type type, MemoryRequest request, size_t bytes)
@@ -23,12 +21,12 @@ Memory::~Memory() { destructorCallbacks_.run(); }
 
 void Memory::addMapping(const void *address) {
   const Guard guard = hold(Lock::Objects);
-  mappings_.push_back(address);
+  mappings_.insert(address);
 }
 
 bool Memory::removeMapping(const void *address) {
   const Guard guard = hold(Lock::Objects);
-  const auto found = std::ranges::find(mappings_, address);
+  const auto found = mappings_.find(address);
   if (found == mappings_.end())
     return false;
   mappings_.erase(found);

@@ -4,6 +4,7 @@
 #include "runtime/context.h"
 
 #include <memory>
+#include <set>
 
 namespace lanewise {
 
@@ -53,7 +54,7 @@ private:
   size_t offset_ = 0;
   size_t size_;
   bool usesSharedMemory_;
-  std::vector<const void *> mappings_;
+  std::multiset<const void *> mappings_;
   DestructorCallbacks destructorCallbacks_;
   std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
 };

@@ -4,6 +4,7 @@
 #include "runtime/support/error.h"
 #include "runtime/support/files.h"
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -17,8 +18,6 @@ namespace {
 
 Descriptor openProfile() {
   const std::string &path = settings().profileFile;
-  if (path.empty())
-    return Descriptor();
   Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (!file)
     std::fprintf(stderr, "lanewise: cannot write the profile %s: %s\n", path.c_str(),
@@ -26,9 +25,13 @@ Descriptor openProfile() {
   return file;
 }
 
+/// Opens the file again if the host has closed it. Old ones stay, as other threads may be looking.
 const Descriptor &profileFile() {
-  static const Descriptor &file = *new Descriptor(openProfile());
-  return file;
+  static std::atomic<const KeptDescriptor *> file = new KeptDescriptor(openProfile());
+  static const bool isWritable = bool(file.load()->get());
+  if (const Descriptor &current = file.load()->get(); current || !isWritable)
+    return current;
+  return (file = new KeptDescriptor(openProfile()))->get();
 }
 
 /// A kernel from SPIR-V may have any name.
@@ -48,7 +51,7 @@ std::string jsonEscaped(std::string_view text) {
 ProfileSpan::ProfileSpan(const char *category, std::string_view name, const char *figureName,
                          uint64_t figure)
     : category_(category), name_(name), figureName_(figureName), figure_(figure),
-      start_(profileFile() ? now() : 0) {}
+      start_(!settings().profileFile.empty() && profileFile() ? now() : 0) {}
 
 ProfileSpan::~ProfileSpan() {
   if (start_ == 0)

@@ -2,12 +2,24 @@
 
 #include "abi/program_binary.h"
 #include "runtime/build/build_service.h"
+#include "runtime/profile.h"
 #include "runtime/settings.h"
 #include "runtime/support/error.h"
 
 #include <algorithm>
 
 namespace lanewise {
+namespace {
+
+Reply serveProfiled(Request request) {
+  ProfileSpan span("build", "program", "cached", 1);
+  bool wasCached = true;
+  Reply reply = serve(std::move(request), &wasCached);
+  span.setFigure(wasCached ? 1 : 0);
+  return reply;
+}
+
+} // namespace
 
 Program::Program(Context &context, std::vector<Ref<Device>> devices, std::optional<Source> source,
                  std::optional<ProgramImage> binary)
@@ -53,7 +65,7 @@ Outcome Program::compile(const std::string &options, std::vector<Header> headers
 
 Outcome Program::link(const std::string &options, std::vector<Bytes> bitcodes) {
   return runBuild(options, [&] {
-    return serve(LinkRequest{.bitcodes = std::move(bitcodes), .options = options});
+    return serveProfiled(LinkRequest{.bitcodes = std::move(bitcodes), .options = options});
   });
 }
 
@@ -68,14 +80,14 @@ Reply Program::compileSource(const std::string &options, std::vector<Header> hea
                                   .constants = constants_},
                          .output = output};
   guard.unlock();
-  return serve(std::move(request));
+  return serveProfiled(std::move(request));
 }
 
 /// The options of a binary took effect when it was compiled.
 Reply Program::finishBinary() const {
   if (loaded_->image.kind == BinaryKind::Executable)
     return {.outcome = Outcome::Success, .program = loaded_->image};
-  return serve(LinkRequest{.bitcodes = {loaded_->image.bitcode}});
+  return serveProfiled(LinkRequest{.bitcodes = {loaded_->image.bitcode}});
 }
 
 Outcome Program::runBuild(const std::string &options, FunctionRef<Reply()> produce) {

@@ -48,6 +48,9 @@ private:
 
 namespace {
 
+/// A host may count on a user event's callbacks having run, even when it sets that from another's.
+constexpr unsigned kMostNestedUserEvents = 8;
+
 Scheduler &scheduler() {
   static Scheduler &instance = *new Scheduler;
   return instance;
@@ -293,13 +296,13 @@ bool Scheduler::endUserEvent(Event &event, cl_int status, bool callsBack) {
   Guard guard = hold(Lock::Schedule);
   if (event.hasEnded())
     return false;
-  const Callbacks callbacks = event.callbacks_.takeDue(status);
+  Callbacks callbacks = event.callbacks_.takeDue(status);
   end(event, status);
   guard.unlock();
   if (ready_.length != 0)
     announceBacklog();
   if (callsBack)
-    callbacks.call(status);
+    callOrPost(event, std::move(callbacks), status, kMostNestedUserEvents);
   return true;
 }
 
@@ -311,7 +314,9 @@ void Scheduler::addCallback(Event &event, cl_int trigger, Callbacks::Function ca
     return;
   }
   guard.unlock();
-  callback(status < 0 ? event.revealStatus() : trigger);
+  Callbacks due;
+  due.add(trigger, std::move(callback));
+  callOrPost(event, std::move(due), event.revealStatus(), 1);
 }
 
 UserEvent::~UserEvent() { scheduler().endUserEvent(*this, CL_INVALID_EVENT, false); }

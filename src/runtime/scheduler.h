@@ -32,7 +32,7 @@ void finish(Queue &queue);
 
 /// Returns false if the event had ended already.
 bool endUserEvent(Event &event, cl_int status);
-/// Calls at once if the event has reached `trigger`.
+/// Calls at once if the event has reached `trigger`, unless this thread is inside a callback.
 void addCallback(Event &event, cl_int trigger, Callbacks::Function callback);
 
 } // namespace lanewise

@@ -23,10 +23,6 @@ std::string text(const char *name) {
   return value ? value : "";
 }
 
-void reject(const char *name, const std::string &reason) {
-  std::fprintf(stderr, "lanewise: ignoring %s=%s: %s\n", name, text(name).c_str(), reason.c_str());
-}
-
 std::optional<uint32_t> number(const char *name, uint32_t lowest, uint32_t highest) {
   const std::string digits = text(name);
   if (digits.empty())
@@ -36,8 +32,8 @@ std::optional<uint32_t> number(const char *name, uint32_t lowest, uint32_t highe
   const auto [stop, error] = std::from_chars(digits.data(), end, value);
   if (error == std::errc() && stop == end && value >= lowest && value <= highest)
     return value;
-  reject(name,
-         "expected a number from " + std::to_string(lowest) + " to " + std::to_string(highest));
+  rejectSetting(name, "expected a number from " + std::to_string(lowest) + " to " +
+                          std::to_string(highest));
   return std::nullopt;
 }
 
@@ -56,21 +52,18 @@ std::string cacheDirectory() {
   return home.empty() ? home : home + "/.cache/lanewise";
 }
 
-std::string cpuName() {
-  std::string name = text("LANEWISE_CPU");
-  if (lanesOfCpu(name) <= hostLanes())
-    return name;
-  reject("LANEWISE_CPU", "this machine lacks that CPU's vector instructions");
-  return "";
+std::optional<uint32_t> laneCount() {
+  const auto lanes = number("LANEWISE_LANES", 1, kMaxLanes);
+  if (!lanes || std::has_single_bit(*lanes))
+    return lanes;
+  rejectSetting("LANEWISE_LANES", "expected 1, 2, 4, 8 or 16");
+  return std::nullopt;
 }
 
-uint32_t laneCount(const std::string &cpu) {
-  const auto lanes = number("LANEWISE_LANES", 1, kMaxLanes);
-  if (lanes && std::has_single_bit(*lanes))
-    return *lanes;
-  if (lanes)
-    reject("LANEWISE_LANES", "expected 1, 2, 4, 8 or 16");
-  return cpu.empty() ? hostLanes() : lanesOfCpu(cpu);
+uint32_t threadCount() {
+  const auto asked = number("LANEWISE_THREADS", 1, kMaxThreads);
+  const uint32_t wanted = asked ? *asked : std::min(usableCores(), kMaxThreads);
+  return std::min<uint64_t>(wanted, affordableThreads());
 }
 
 std::optional<Effort> effort() {
@@ -78,16 +71,15 @@ std::optional<Effort> effort() {
   if (name == "quick" || name == "tuned")
     return name == "quick" ? Effort::Quick : Effort::Tuned;
   if (!name.empty())
-    reject("LANEWISE_EFFORT", "expected quick or tuned");
+    rejectSetting("LANEWISE_EFFORT", "expected quick or tuned");
   return std::nullopt;
 }
 
 Settings readSettings() {
   Settings read;
-  const auto threads = number("LANEWISE_THREADS", 1, kMaxThreads);
-  read.threads = threads ? *threads : std::min(usableCores(), kMaxThreads);
-  read.cpu = cpuName();
-  read.lanes = laneCount(read.cpu);
+  read.threads = threadCount();
+  read.cpu = text("LANEWISE_CPU");
+  read.lanes = laneCount();
   read.effort = effort();
   read.plan = number("LANEWISE_PLAN", 0, INT_MAX);
   read.check = static_cast<CheckLevel>(number("LANEWISE_CHECK", 0, 2).value_or(0));
@@ -106,6 +98,10 @@ Settings readSettings() {
 const Settings &settings() {
   static const Settings &current = *new Settings(readSettings());
   return current;
+}
+
+void rejectSetting(const char *name, const std::string &reason) {
+  std::fprintf(stderr, "lanewise: ignoring %s=%s: %s\n", name, text(name).c_str(), reason.c_str());
 }
 
 std::string workingDirectory() {

@@ -14,10 +14,9 @@ inline constexpr uint32_t kMaxThreads = 1024;
 struct Settings {
   /// LANEWISE_THREADS: threads that run kernels.
   uint32_t threads = 1;
-  /// LANEWISE_CPU: the LLVM name of the CPU to compile for; empty for this machine's.
+  /// LANEWISE_CPU and LANEWISE_LANES, as given. targetCpu() says what comes of them.
   std::string cpu;
-  /// LANEWISE_LANES: work-items on one vector, and so in a full sub-group.
-  uint32_t lanes = 1;
+  std::optional<uint32_t> lanes;
   /// LANEWISE_EFFORT: every launch runs quick code, or every launch tuned code.
   std::optional<Effort> effort;
   /// LANEWISE_PLAN: the plan of all tuned code, modulo kPlanCount, in place of the fastest.
@@ -40,6 +39,7 @@ struct Settings {
 
 /// Reads the environment at the first call. A bad value is reported on stderr and then ignored.
 const Settings &settings();
+void rejectSetting(const char *name, const std::string &reason);
 
 /// Empty if the folder has been deleted.
 std::string workingDirectory();

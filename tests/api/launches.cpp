@@ -190,3 +190,24 @@ TEST_F(Launches, TheHostKeepsItsFloatingPointModesAndFlags) {
   std::fesetround(FE_TONEAREST);
   EXPECT_CL(status);
 }
+
+TEST_F(Launches, GroupsThatWaitForEachOtherEndOnSeveralQueues) {
+  const auto units = info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  const char *source = R"(
+    kernel void k(global atomic_int *arrived) {
+      int goal = (atomic_fetch_add(arrived, 1) / get_global_size(0) + 1) * get_global_size(0);
+      while (atomic_load(arrived) < goal) {}
+    })";
+  std::vector<std::jthread> hosts;
+  for (int host = 0; host < 3; ++host)
+    hosts.emplace_back([&, own = makeQueue(), arrived = upload(Ints(1))] {
+      cl_kernel kernel = makeKernel(source, {arrived});
+      const size_t items = units;
+      const size_t one = 1;
+      for (int round = 0; round < 20; ++round)
+        EXPECT_CL(
+            clEnqueueNDRangeKernel(own, kernel, 1, nullptr, &items, &one, 0, nullptr, nullptr));
+      EXPECT_CL(clFinish(own));
+      EXPECT_EQ(download(arrived), Ints{static_cast<cl_int>(20 * units)});
+    });
+}

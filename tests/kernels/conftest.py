@@ -1,4 +1,6 @@
+import shutil
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +36,13 @@ def host(python, tmp_path):
         return python(imports + textwrap.dedent(script), env=env, status=status)
 
     return run
+
+
+@pytest.fixture
+def own_driver(build_dir, tmp_path):
+    """A copy of the driver and its compiler, for a test to tamper with."""
+    shutil.copytree(build_dir / "lib/lanewise", tmp_path / "lib/lanewise")
+    return Path(shutil.copy(build_dir / "lib/liblanewise.so", tmp_path / "lib"))
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """The disk cache: whatever happens to it costs only a rebuild."""
 
 import os
+import re
+import shutil
 
 import pytest
 
@@ -126,3 +128,49 @@ def test_threads_launch_the_same_new_kernels_at_once(host):
         list(ThreadPoolExecutor(8).map(work, range(8)))
     """
     host(body)
+
+
+def builds_in(host, tmp_path, **env):
+    """How many programs and kernels a run had to compile."""
+    profile = tmp_path / "profile"
+    profile.unlink(missing_ok=True)
+    host("works(Device(), 1)", LANEWISE_PROFILE=profile, LANEWISE_EFFORT="quick", **env)
+    return profile.read_text().count('"cached":0')
+
+
+def give_away(file):
+    if os.geteuid() != 0:
+        pytest.skip("only root can give a file away")
+    os.chown(file, 12345, -1)
+
+
+def move_behind_a_link(file):
+    file.symlink_to(file.rename(file.with_suffix(".moved")))
+
+
+@pytest.mark.parametrize("expose", [give_away, lambda file: file.chmod(0o666), move_behind_a_link])
+def test_an_entry_that_another_user_could_have_written_is_not_used(host, tmp_path, expose):
+    assert [builds_in(host, tmp_path) for _ in range(2)] == [2, 0]
+    for file in list((tmp_path / "cache").iterdir()):
+        expose(file)
+    assert [builds_in(host, tmp_path) for _ in range(2)] == [2, 0]
+
+
+@pytest.mark.parametrize("mode, is_private", [(0o700, True), (0o1777, True), (0o777, False)])
+def test_the_loader_opens_no_file_that_another_user_could_swap(host, tmp_path, mode, is_private):
+    tmp_path.chmod(mode)
+    assert (".lanewise" in host("works(Device(), 1)", LD_DEBUG="files").stderr) == is_private
+
+
+def test_an_upgrade_of_llvm_outdates_the_entries(host, execute, tmp_path, own_driver):
+    """The compiler of a second installation is pointed at a link to the system's library."""
+    compiler = own_driver.parent / "lanewise/lanewise-compiler"
+    name, path = re.search(r"(libclang-cpp\S+) => (\S+)", execute("ldd", compiler).stdout).groups()
+    (tmp_path / name).symlink_to(path)
+    real = compiler.rename(compiler.with_name("real"))
+    compiler.write_text(f'#!/bin/sh\nLD_LIBRARY_PATH="{tmp_path}" exec "{real}" "$@"\n')
+    compiler.chmod(0o755)
+    assert [builds_in(host, tmp_path, OCL_ICD_VENDORS=own_driver) for _ in range(2)] == [2, 0]
+    (tmp_path / name).unlink()
+    shutil.copy(path, tmp_path / name)
+    assert [builds_in(host, tmp_path, OCL_ICD_VENDORS=own_driver) for _ in range(2)] == [2, 0]

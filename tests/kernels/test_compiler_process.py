@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -192,3 +193,31 @@ def test_the_compiler_is_found_after_a_change_of_folder(host, tmp_path, build_di
 def test_an_exit_leaves_no_process_behind(host):
     pid = int(host("works(Device(), 1); print(*children())").stdout)
     assert not Path(f"/proc/{pid}").exists()
+
+
+# Passes requests on to the real compiler, but has it crash on all but scalar code.
+FRAGILE_COMPILER = """#!{python}
+import signal, socket, subprocess
+driver, (near, far) = socket.socket(fileno=0), socket.socketpair()
+compiler = subprocess.Popen("{real}", stdin=far)
+far.close()
+def message(source):
+    length = source.recv(8, socket.MSG_WAITALL)
+    return length + source.recv(int.from_bytes(length, "little"), socket.MSG_WAITALL)
+while request := message(driver):
+    if b"dplan\\0" in request:
+        compiler.kill()
+        signal.raise_signal(signal.SIGSEGV)
+    near.sendall(request)
+    driver.sendall(message(near))
+"""
+
+
+def test_a_crash_on_vector_code_leaves_scalar_code(host, own_driver):
+    compiler = own_driver.parent / "lanewise/lanewise-compiler"
+    real = compiler.rename(compiler.with_name("real"))
+    compiler.write_text(FRAGILE_COMPILER.format(python=sys.executable, real=real))
+    compiler.chmod(0o755)
+    host("works(Device(), 1)", OCL_ICD_VENDORS=own_driver)
+    forced = {"OCL_ICD_VENDORS": own_driver, "LANEWISE_PLAN": 0, "LANEWISE_LOG": 1}
+    assert "on signal 11" in host("works(Device(), 1)", status=1, **forced).stderr

@@ -19,6 +19,20 @@ def test_a_bad_value_is_named_and_ignored(host, name, value):
     assert f"ignoring LANEWISE_{name}={value}: expected" in errors
 
 
+@pytest.mark.parametrize("name, reason", [("haswel", "not the name of"), ("bdver4", "lacks")])
+def test_a_cpu_that_cannot_be_used_is_named_and_ignored(host, name, reason):
+    errors = host("works(Device(), 1)", LANEWISE_CPU=name).stderr
+    assert errors.count(f"ignoring LANEWISE_CPU={name}: ") == 1
+    assert reason in errors
+
+
+@pytest.mark.parametrize("name, lanes", [("nehalem", 4), ("haswell", 8), ("znver4", 16)])
+def test_a_listing_has_the_lanes_of_the_named_cpu(lanewise, root, name, lanes):
+    source = root / "examples/kernels/saxpy.cl"
+    words = ["compile", source, "--target", "cpu", "--emit", "llvm", "-o", "-"]
+    assert f"<{lanes} x float>" in lanewise(*words, env={"LANEWISE_CPU": name}).stdout
+
+
 def test_errors_reach_stderr_only_on_request(host):
     script = """
         device = Device()

@@ -41,12 +41,3 @@ TEST_F(CpuQuota, IsReadFromTheOlderHierarchyToo) {
   write("/cpu/cpu.cfs_quota_us", "50000\n");
   EXPECT_EQ(quotaCores(membership, root), 1U);
 }
-
-TEST(CpuNames, GiveTheirVectorWidth) {
-  for (const char *name : {"skylake-avx512", "icelake-server", "sapphirerapids", "znver4"})
-    EXPECT_EQ(lanesOfCpu(name), 16U) << name;
-  for (const char *name : {"haswell", "skylake", "alderlake", "znver3", "x86-64-v3"})
-    EXPECT_EQ(lanesOfCpu(name), 8U) << name;
-  for (const char *name : {"x86-64", "x86-64-v2", "nehalem", "sandybridge"})
-    EXPECT_EQ(lanesOfCpu(name), 4U) << name;
-}

@@ -4,7 +4,7 @@
 #include "cli/explain/report.h"
 #include "cli/files.h"
 #include "cli/kernel_choice.h"
-#include "runtime/settings.h"
+#include "runtime/build/target_cpu.h"
 
 #include <fmt/format.h>
 
@@ -37,6 +37,7 @@ class ExplainCommand final : public Command {
       throw UsageError(fmt::format("explain needs OpenCL C source, which {} is not", file_));
     const ProgramImage program = askOrFail(CompileRequest{unit}, "compile " + file_).program;
 
+    cpu_ = targetCpuForListing();
     Report report(unit);
     for (const KernelManifest &kernel : chooseKernels(program.manifest, kernelName_))
       explainKernel(program, kernel, report);
@@ -51,7 +52,7 @@ class ExplainCommand final : public Command {
   void explainKernel(const ProgramImage &program, const KernelManifest &kernel,
                      Report &report) const {
     VariantRequest request{
-        .bitcode = program.bitcode, .kernel = kernel, .cpu = settings().cpu, .key = keyFor(kernel)};
+        .bitcode = program.bitcode, .kernel = kernel, .cpu = cpu_.name, .key = keyFor(kernel)};
     const auto compile = [&] {
       return askOrFail(request, "compile " + kernel.name).variant.remarks;
     };
@@ -65,7 +66,7 @@ class ExplainCommand final : public Command {
 
   /// The facts that hold for a typical launch.
   VariantKey keyFor(const KernelManifest &kernel) const {
-    VariantKey key{.lanes = settings().lanes,
+    VariantKey key{.lanes = cpu_.lanes,
                    .effort = Effort::Tuned,
                    .localSize = kernel.attributes.requiredGroupSize,
                    .zeroOffset = true,
@@ -86,6 +87,7 @@ class ExplainCommand final : public Command {
     return key;
   }
 
+  TargetCpu cpu_;
   std::string file_, kernelName_, buildOptions_;
   std::string output_ = "-";
   std::vector<uint64_t> local_;

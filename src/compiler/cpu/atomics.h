@@ -1,13 +1,23 @@
 #pragma once
 
-#include <llvm/Analysis/LoopInfo.h>
+#include "abi/manifest.h"
+
 #include <llvm/IR/Function.h>
 
 namespace lanewise::cpu {
 
-/// Whether some loop may wait for another work-item to change memory. Lanes in lockstep would wait
-/// for ever, because the one that holds the lock cannot go on until all have left the loop.
-bool maySpin(const llvm::LoopInfo &loops);
+/// Of a load, a store or an atomic update.
+AddressSpace spaceOf(const llvm::Instruction &access);
+
+enum class Peers : uint8_t {
+  /// Work-items of the same group too.
+  Any,
+  /// Other groups, and the host.
+  OutsideGroup,
+};
+
+/// Whether this is a fence, or an atomic or volatile access to memory that `peers` can reach.
+bool communicates(const llvm::Instruction &instruction, Peers peers);
 
 /// One thread runs the whole group, so atomics on local memory need no lock.
 void unlockLocalAtomics(llvm::Function &function);

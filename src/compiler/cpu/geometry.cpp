@@ -66,6 +66,11 @@ void Geometry::fitLanesTo(std::optional<uint32_t> extent) {
     lanes = std::bit_ceil(*extent);
 }
 
+void Geometry::acceptAnyGroups() {
+  if (traversal == Traversal::Fused)
+    lanes = widestTile = 1;
+}
+
 Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
                         bool itemsCooperate) {
   const unsigned mostLanes = key.plan == kScalarPlan && !manifest.usesSubGroups ? 1 : key.lanes;

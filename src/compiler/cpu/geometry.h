@@ -54,6 +54,8 @@ struct Geometry {
   unsigned dimensionOf(unsigned loop) const;
   /// Drops the lanes that a row of at most `extent` work-items would leave empty.
   void fitLanesTo(std::optional<uint32_t> extent);
+  /// Lets the runtime give a fused kernel the host's own groups, in place of tiles that suit lanes.
+  void acceptAnyGroups();
 };
 
 /// Work-items cooperate if they use barriers, collectives or local memory.

@@ -1,6 +1,7 @@
 #include "compiler/cpu/inlining.h"
 
 #include "abi/manifest.h"
+#include "compiler/cpu/atomics.h"
 #include "compiler/kernel/collectives.h"
 #include "compiler/kernel/implicit_values.h"
 #include "compiler/library/machine_operations.h"
@@ -46,7 +47,9 @@ public:
     SmallVector<CallInst *> calls;
     for (Instruction &instruction : instructions(function)) {
       ++summary.size;
+      // Waits and orders between work-items must be in sight of the passes that keep them.
       summary.needsContext |= asImplicitQuery(instruction) || asCollective(instruction) ||
+                              communicates(instruction, Peers::Any) ||
                               any_of(instruction.operands(), isLocalVariable);
       auto *call = dyn_cast<CallInst>(&instruction);
       if (call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration())

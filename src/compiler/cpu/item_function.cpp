@@ -84,7 +84,7 @@ private:
       for (unsigned dimension = 0; dimension < 3; ++dimension)
         declareImplicit(value, dimension, value >= StageInOrigin ? builder_.getInt64Ty() : id_);
     declareImplicit(WorkDimensions, 0, builder_.getInt32Ty());
-    for (const ImplicitValue value : {SyncBuffer, PrintfBuffer, ProgramVariables, CheckState})
+    for (const ImplicitValue value : {SyncBuffer, RuntimeCalls, ProgramVariables, CheckState})
       declareImplicit(value, 0, builder_.getPtrTy(static_cast<unsigned>(AddressSpace::Global)));
   }
 
@@ -265,11 +265,7 @@ private:
     if (query.value == GlobalSize && item_.geometry.localSize)
       return builder_.CreateMul(resolve({GroupCount, dimension}), resolve({LocalSize, dimension}),
                                 "", true, key_.smallIds);
-    const auto input = find_if(item_.inputs, [&](const Input &candidate) {
-      return candidate.kind == Input::Kind::Implicit && candidate.query.value == query.value &&
-             candidate.query.dimension == dimension;
-    });
-    return item_.input(input - item_.inputs.begin());
+    return item_.implicitInput(query);
   }
 
   void resolveQueries() {
@@ -304,6 +300,14 @@ uint64_t ScratchLayout::reserve(uint64_t bytes, uint64_t alignment) {
   // Arrays a multiple of 4 KiB apart would compete for cache sets and stall on each other's stores.
   size_ = offset + bytes + (bytes % 1024 == 0 ? kCacheLine : 0);
   return offset;
+}
+
+Value *ItemFunction::implicitInput(ImplicitQuery query) const {
+  const auto found = find_if(inputs, [&](const Input &candidate) {
+    return candidate.kind == Input::Kind::Implicit && candidate.query.value == query.value &&
+           candidate.query.dimension == query.dimension;
+  });
+  return input(found - inputs.begin());
 }
 
 IntegerType *ItemFunction::idType() const { return cast<IntegerType>(input(kSlot)->getType()); }

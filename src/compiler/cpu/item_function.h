@@ -73,6 +73,7 @@ struct ItemFunction {
   ScratchLayout scratch;
 
   llvm::Value *input(unsigned index) const { return function->getArg(index); }
+  llvm::Value *implicitInput(ImplicitQuery query) const;
   /// The integer type of positions, slots, ids and sizes: 32 bits wherever they fit.
   llvm::IntegerType *idType() const;
   llvm::Value *emitLinearId(llvm::IRBuilderBase &builder) const;

@@ -31,8 +31,8 @@ std::optional<size_t> contextOffset(ImplicitValue value) {
     return offsetof(LaunchContext, workDimensions);
   case ImplicitValue::SyncBuffer:
     return offsetof(LaunchContext, syncBuffer);
-  case ImplicitValue::PrintfBuffer:
-    return offsetof(LaunchContext, printfBuffer);
+  case ImplicitValue::RuntimeCalls:
+    return offsetof(LaunchContext, runtimeCalls);
   case ImplicitValue::ProgramVariables:
     return offsetof(LaunchContext, programVariables);
   case ImplicitValue::CheckState:

@@ -20,7 +20,9 @@
 #include "compiler/cpu/split_vectors.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
+#include "compiler/cpu/waiting.h"
 #include "compiler/cpu/wide_masks.h"
+#include "compiler/cpu/work_source.h"
 #include "compiler/simd/shape_analysis.h"
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/safe_division.h"
@@ -66,6 +68,11 @@ public:
     observe_("scalar", module_);
 
     simd::normaliseControlFlow(*item.function);
+    info.mayWait = reportStalls(item);
+    if (info.mayWait)
+      item.geometry.acceptAnyGroups();
+    else if (!isTuned())
+      findWorkSource(item, info);
     chooseLaneDimension(item, key_.smallBuffers);
     info.laneDimension = item.geometry.laneDimension;
     layOutLocalPlanes(item, key_.smallBuffers);
@@ -145,6 +152,9 @@ private:
       // Kernels are linked against no library whose functions a loop could be mistaken for.
       function.addFnAttr("no-builtins");
       replaceZeroDivisors(function);
+      // Only we may store around the cache, as only we know when that keeps stores in order.
+      for (Instruction &access : instructions(function))
+        access.setMetadata(LLVMContext::MD_nontemporal, nullptr);
     }
     runLlvmPasses(module_, ("function(" + kPromote + ")").str(), &machine_);
   }

@@ -1,12 +1,13 @@
 #include "compiler/cpu/region_code.h"
 
-#include "compiler/cpu/atomics.h"
 #include "compiler/cpu/group_shapes.h"
 #include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/row_walks.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
 #include "compiler/cpu/vector_registers.h"
+#include "compiler/cpu/waiting.h"
+#include "compiler/kernel/collectives.h"
 #include "compiler/library/machine_operations.h"
 #include "compiler/simd/full_iterations.h"
 #include "compiler/simd/vectorise.h"
@@ -34,6 +35,10 @@ public:
     const bool mayBeScalar = !options_.manifest.usesSubGroups;
     if (region_.extents[0] == 1U && mayBeScalar)
       return keepScalar("only one work-item of each row has anything to do");
+    if (none_of(instructions(function_),
+                [](const Instruction &any) { return asCollective(any); }) &&
+        maySpin(LoopInfo(DominatorTree(function_))))
+      return keepScalar("a loop may wait for another work-item");
     if (geometry_.lanes == 1)
       return keepScalar("one lane was asked for");
 
@@ -41,8 +46,6 @@ public:
     if (key_.effort == Effort::Tuned)
       transposeRowWalks();
     const simd::ShapeAnalysis shapes = analyseCareful();
-    if (mayBeScalar && maySpin(shapes.flow().loops()))
-      return keepScalar("a loop may wait for another work-item");
     if (mayBeScalar && key_.plan == kModelPlan && favoursScalar(shapes)) {
       code_.choice.rivals = {kFirstTilePlan};
       return keepScalar("its accesses would be gathers and scatters, with little else to do");

@@ -1,5 +1,6 @@
 #include "compiler/cpu/streaming.h"
 
+#include "compiler/cpu/atomics.h"
 #include "compiler/cpu/calculation.h"
 #include "compiler/simd/access_groups.h"
 #include "compiler/simd/addresses.h"
@@ -215,10 +216,11 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
                       const KernelManifest &manifest, const VariantKey &key) {
   if (key.footprint == Footprint::Small)
     return nullptr;
-  // Stores that bypass the cache are not ordered by the fences that atomics imply.
-  const bool mayBypass =
-      key.footprint == Footprint::Huge && key.disjointBuffers &&
-      none_of(instructions(region), [](const Instruction &any) { return any.isAtomic(); });
+  // x86 does not order stores that bypass the cache before a flag that any region sets later.
+  const bool mayBypass = key.footprint == Footprint::Huge && key.disjointBuffers &&
+                         none_of(instructions(item.function), [](const Instruction &any) {
+                           return communicates(any, Peers::OutsideGroup);
+                         });
   struct Stream {
     simd::AddressSum address;
     Instruction *front;

@@ -2,12 +2,12 @@
 
 #include "compiler/check/instrument.h"
 #include "compiler/cpu/lower_kernel.h"
+#include "compiler/cpu/runtime_calls.h"
 #include "compiler/debug/visible_variables.h"
 #include "compiler/kernel/address_space_queries.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/group_functions.h"
 #include "compiler/kernel/kernels.h"
-#include "compiler/kernel/printf.h"
 #include "compiler/kernel/program_options.h"
 #include "compiler/kernel/program_variables.h"
 #include "compiler/kernel/work_item_functions.h"
@@ -72,8 +72,7 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
     StripDebugInfo(module);
   observe("extract", module);
 
-  if (Error error = lowerPrintf(module).takeError())
-    return error;
+  cpu::lowerPrintfToCalls(module);
   if (Error error = linkBuiltins(module, {.relaxedMath = options.relaxedMath,
                                           .x86Features = machine.getTargetFeatureString(),
                                           .floatMode = manifest.floatMode}))
@@ -126,9 +125,8 @@ Expected<std::unique_ptr<Module>> lowerVariant(const VariantRequest &request,
   if (Error error = joinErrors(dumper.takeError(), std::move(info).moveInto(variant)))
     return error;
   exportEntry(*module, machine, request.kernel);
-  if (Error error = verify(*module, "internal fault: the code for '" + request.kernel.name +
-                                        "' is not valid"))
-    return error;
+  if (Error error = verify(*module, "the code for '" + request.kernel.name + "' is not valid"))
+    reportFatalInternalError(std::move(error));
   return module;
 }
 
@@ -136,8 +134,6 @@ Error buildVariant(const VariantRequest &request, LLVMContext &context, Reply &r
   Expected<TargetMachine &> machine = cpuMachine(request.cpu, request.key.effort);
   if (!machine)
     return machine.takeError();
-  if (Error error = checkHostCanRun(*machine))
-    return error;
 
   StepDumper dumper(request);
   context.setDiscardValueNames(!dumper.isEnabled() && request.key.check == CheckLevel::Off);

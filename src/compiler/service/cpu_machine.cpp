@@ -76,12 +76,17 @@ Expected<TargetMachine &> cpuMachine(StringRef cpu, Effort effort) {
   return *machine;
 }
 
-Error checkHostCanRun(const TargetMachine &machine) {
-  for (StringRef feature : split(machine.getTargetFeatureString(), ','))
-    if (feature.consume_front("+") && affectsCode(feature) && !hostFeatures().lookup(feature))
-      return failure("this machine cannot run code for the CPU '" + machine.getTargetCPU() +
-                     "': it lacks " + feature);
-  return Error::success();
+CpuInfo describeCpu(const TargetMachine &machine) {
+  CpuInfo cpu{.lanes = 4};
+  for (StringRef feature : split(machine.getTargetFeatureString(), ',')) {
+    if (!feature.consume_front("+"))
+      continue;
+    if (feature == "avx2" || feature == "avx512f")
+      cpu.lanes = std::max(cpu.lanes, feature == "avx2" ? 8U : 16U);
+    if (cpu.missingFeature.empty() && affectsCode(feature) && !hostFeatures().lookup(feature))
+      cpu.missingFeature = feature;
+  }
+  return cpu;
 }
 
 } // namespace lanewise

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "abi/variant.h"
+#include "abi/messages.h"
 
 #include <llvm/Support/Error.h>
 #include <llvm/Target/TargetMachine.h>
@@ -11,7 +11,6 @@ namespace lanewise {
 /// lasts as long as the process, and its feature string lists all that the CPU has.
 llvm::Expected<llvm::TargetMachine &> cpuMachine(llvm::StringRef cpu, Effort effort);
 
-/// Refuses a CPU that has instructions which this machine lacks.
-llvm::Error checkHostCanRun(const llvm::TargetMachine &machine);
+CpuInfo describeCpu(const llvm::TargetMachine &machine);
 
 } // namespace lanewise

@@ -3,6 +3,7 @@
 #include "compiler/service/build_program.h"
 #include "compiler/service/build_variant.h"
 #include "compiler/service/compile_for_target.h"
+#include "compiler/service/cpu_machine.h"
 #include "compiler/service/inspect_binary.h"
 #include "compiler/support/failure.h"
 
@@ -55,6 +56,15 @@ Error answer(const InspectRequest &request, LLVMContext &, Reply &reply) {
   return inspectBinary(request.binary, reply);
 }
 
+Error answer(const CpuRequest &request, LLVMContext &, Reply &reply) {
+  Expected<TargetMachine &> machine = cpuMachine(request.name, Effort::Quick);
+  if (!machine)
+    return machine.takeError();
+  reply.cpu = describeCpu(*machine);
+  reply.outcome = Outcome::Success;
+  return Error::success();
+}
+
 } // namespace
 
 Reply serve(const Request &request) {
@@ -62,7 +72,8 @@ Reply serve(const Request &request) {
   LLVMContext context;
   context.setDiagnosticHandler(std::make_unique<LogErrors>(reply.log));
   Error error = std::visit([&](const auto &held) { return answer(held, context, reply); }, request);
-  if (reply.outcome == Outcome::Success && (error || context.getDiagHandlerPtr()->HasErrors))
+  reply.isCompilerFault = context.getDiagHandlerPtr()->HasErrors;
+  if (reply.outcome == Outcome::Success && (error || reply.isCompilerFault))
     reply.outcome = Outcome::Failure;
   if (error)
     reply.log += "error: " + toString(std::move(error)) + "\n";

@@ -1,6 +1,7 @@
 // lanewise-compiler: answers the requests of abi/messages.h on descriptor 0. One thread compiles,
 // on a large stack, while the first watches the limits and the host. After a fault that leaves the
 // process unfit to go on, it sends a failure and exits; the driver then starts another.
+#include "abi/digest.h"
 #include "compiler/service/serve.h"
 #include "compiler/support/limits.h"
 
@@ -11,10 +12,12 @@
 #include <csignal>
 #include <cstdio>
 #include <fstream>
+#include <link.h>
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -33,6 +36,7 @@ Bytes crashReply;
 Bytes outOfMemoryReply;
 /// An address near the start of the compiling thread's stack.
 uintptr_t stackStart = 0;
+uint64_t stackBytes = kCompilerStackBytes;
 
 bool transferAll(auto transfer, auto *data, size_t size) {
   for (size_t done = 0; done < size;) {
@@ -62,7 +66,7 @@ bool sendReply(const Bytes &message) {
 }
 
 Bytes failureReply(const std::string &problem) {
-  return encode(Reply{.log = "error: " + problem + "\n"});
+  return encode(Reply{.log = "error: " + problem + "\n", .isCompilerFault = true});
 }
 
 [[noreturn]] void replyAndExit(const Bytes &reply) {
@@ -73,8 +77,8 @@ Bytes failureReply(const std::string &problem) {
 void onFault(int signal, siginfo_t *info, void *) {
   constexpr uint64_t kSlack = 1 << 20;
   const uint64_t depth = stackStart - reinterpret_cast<uintptr_t>(info->si_addr);
-  const bool isOverflow = signal == SIGSEGV && depth > kCompilerStackBytes - kSlack &&
-                          depth < kCompilerStackBytes + kSlack;
+  const bool isOverflow =
+      signal == SIGSEGV && depth > stackBytes - kSlack && depth < stackBytes + kSlack;
   replyAndExit(isOverflow ? stackOverflowReply : crashReply);
 }
 
@@ -82,7 +86,7 @@ void reportFaultsOfThisThread() {
   stackStart = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   stackOverflowReply = failureReply(llvm::formatv("the program is nested too deeply: compiling it "
                                                   "takes more than the limit of {0} MiB of stack",
-                                                  kCompilerStackBytes >> 20));
+                                                  stackBytes >> 20));
   crashReply = failureReply("internal fault: the compiler crashed");
   outOfMemoryReply = failureReply("the compiler ran out of memory");
 
@@ -103,15 +107,28 @@ void reportFaultsOfThisThread() {
   llvm::install_out_of_memory_new_handler();
 }
 
+std::vector<LibraryStamp> stampLlvmLibraries() {
+  std::vector<LibraryStamp> libraries;
+  for (const link_map *library = _r_debug.r_map; library; library = library->l_next)
+    if (const std::string path = library->l_name;
+        path.find("/libLLVM") != std::string::npos || path.find("/libclang") != std::string::npos)
+      libraries.push_back({path, fileStamp(path)});
+  return libraries;
+}
+
 void *serveRequests(void *) {
   reportFaultsOfThisThread();
+  // Now, since an upgrade may replace the files while this process runs the old code.
+  const std::vector<LibraryStamp> libraries = stampLlvmLibraries();
   while (const std::optional<Bytes> message = receiveMessage()) {
     requestStart = std::clock();
     isReplyOwed = true;
     const std::optional<Request> request = decodeRequest(*message);
-    sendReply(request ? encode(serve(*request))
-                      : failureReply("the compiler cannot read this request; the driver may be "
-                                     "of another release"));
+    Reply reply = request ? serve(*request)
+                          : Reply{.log = "error: the compiler cannot read this request; the "
+                                         "driver may be of another release\n"};
+    reply.libraries = libraries;
+    sendReply(encode(reply));
   }
   _exit(EXIT_SUCCESS);
 }
@@ -165,7 +182,10 @@ int main(int count, char **arguments) {
   tuneAllocator();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kCompilerStackBytes);
+  // Under `ulimit -v`, LLVM itself needs most of the address space.
+  if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0)
+    stackBytes = std::min<uint64_t>(stackBytes, space.rlim_cur / 16);
+  pthread_attr_setstacksize(&attributes, stackBytes);
   pthread_t compiler{};
   if (const int error = pthread_create(&compiler, &attributes, serveRequests, nullptr)) {
     std::fprintf(stderr, "cannot start the compiling thread: %s\n", std::strerror(error));

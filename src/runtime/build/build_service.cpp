@@ -5,21 +5,22 @@
 #include "runtime/build/compiler_client.h"
 #include "runtime/build/installation.h"
 #include "runtime/host.h"
-#include "runtime/profile.h"
 #include "runtime/support/files.h"
+
+#include <unistd.h>
 
 namespace lanewise {
 
 std::string cacheKey(const Request &request) {
-  std::string identity = contentDigest(encode(request)) + compilerBuildId();
-  if (std::holds_alternative<VariantRequest>(request))
+  std::string identity =
+      contentDigest(encode(request)) + compilerBuildId() + " " + std::to_string(geteuid());
+  if (std::holds_alternative<VariantRequest>(request) ||
+      std::holds_alternative<CpuRequest>(request))
     identity += cpuSignature();
   return contentDigest(asBytes(identity));
 }
 
-Reply serve(Request request) {
-  ProfileSpan span("build", "program", "cached", 1);
-
+Reply serve(Request request, bool *wasCached) {
   // A build that looked for no file is the same in every working directory.
   auto *compile = std::get_if<CompileRequest>(&request);
   std::string directory = compile ? std::exchange(compile->unit.workingDirectory, "") : "";
@@ -31,7 +32,8 @@ Reply serve(Request request) {
     if (auto cached = loadFromCache(key))
       return std::move(*cached);
 
-  span.setFigure(0);
+  if (wasCached)
+    *wasCached = false;
   Reply reply = askCompiler(request);
   if (reply.outcome == Outcome::Success && !reply.isVolatile)
     storeInCache(reply.dependencies.empty() ? anywhereKey : hereKey, reply);

@@ -5,9 +5,10 @@
 
 namespace lanewise {
 
-/// Covers the request, the compiler's build and, for a variant, the CPU.
+/// Covers the request, the compiler's build, the user and, for a variant, the CPU.
 std::string cacheKey(const Request &request);
 
-Reply serve(Request request);
+/// Clears `wasCached` if it had to ask the compiler.
+Reply serve(Request request, bool *wasCached = nullptr);
 
 } // namespace lanewise

@@ -6,6 +6,8 @@
 #include "runtime/support/files.h"
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -24,6 +26,10 @@ constexpr time_t kTouchIntervalSeconds = 600;
 constexpr uint64_t kPruneFraction = 16;
 
 bool isEnabled() { return !settings().cacheDirectory.empty(); }
+
+std::string entryPath(const std::string &key) {
+  return (settings().cacheDirectory + "/" + key).append(kSuffix);
+}
 
 /// Entries, and temporary files that a killed process left.
 std::vector<FileEntry> ownFiles() {
@@ -70,22 +76,45 @@ bool isUnchanged(const Dependency &dependency) {
   return bytes && contentDigest(*bytes) == dependency.digest;
 }
 
+bool isCurrent(const LibraryStamp &library) { return fileStamp(library.path) == library.stamp; }
+
+bool othersMayWrite(const struct stat &status) {
+  return (status.st_mode & (S_IWGRP | S_IWOTH)) != 0;
+}
+
+/// Whether nobody else can swap an entry for another, by way of any folder above it.
+bool isFolderPrivate() {
+  std::array<char, PATH_MAX> resolved{};
+  if (!realpath(settings().cacheDirectory.c_str(), resolved.data()))
+    return false;
+  for (std::string path : {settings().cacheDirectory, std::string(resolved.data())})
+    for (; !path.empty(); path.resize(path.rfind('/')))
+      if (struct stat status{};
+          lstat(path.c_str(), &status) != 0 || (status.st_uid != geteuid() && status.st_uid != 0) ||
+          (S_ISDIR(status.st_mode) && othersMayWrite(status) && (status.st_mode & S_ISVTX) == 0))
+        return false;
+  return true;
+}
+
 } // namespace
 
-std::string cachePath(const std::string &key) {
-  return (settings().cacheDirectory + "/" + key).append(kSuffix);
-}
+std::string loadablePath(const std::string &key) { return isFolderPrivate() ? entryPath(key) : ""; }
 
 std::optional<Reply> loadFromCache(const std::string &key) {
   if (!isEnabled())
     return std::nullopt;
-  const Descriptor file(open(cachePath(key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const Descriptor file(
+      open(entryPath(key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+  // An entry is code that will run with this user's rights.
+  struct stat status{};
+  if (fstat(file.number(), &status) != 0 || status.st_uid != geteuid() || othersMayWrite(status))
+    return std::nullopt;
   const auto bytes = readAll(file);
   std::optional<Reply> reply = bytes ? readCacheEntry(key, *bytes) : std::nullopt;
-  if (!reply || !std::ranges::all_of(reply->dependencies, isUnchanged))
+  if (!reply || !std::ranges::all_of(reply->dependencies, isUnchanged) ||
+      !std::ranges::all_of(reply->libraries, isCurrent))
     return std::nullopt;
-  struct stat status{};
-  if (fstat(file.number(), &status) == 0 && time(nullptr) - status.st_mtime > kTouchIntervalSeconds)
+  if (time(nullptr) - status.st_mtime > kTouchIntervalSeconds)
     futimens(file.number(), nullptr);
   return reply;
 }
@@ -99,7 +128,7 @@ bool storeInCache(const std::string &key, const Reply &reply) {
   if (access(settings().cacheDirectory.c_str(), F_OK) != 0)
     makeDirectories(settings().cacheDirectory);
   const Bytes bytes = writeCacheEntry(key, reply);
-  const std::string path = cachePath(key);
+  const std::string path = entryPath(key);
   std::string temporary = path + ".XXXXXX";
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
   if (!file)

@@ -6,11 +6,13 @@
 
 namespace lanewise {
 
-/// Empty if the entry is missing or damaged, or if a file that the build read has since changed.
+/// Empty if the entry is missing or damaged, if another user could have written it, or if a file
+/// that the build read or a library of the compiler has since changed.
 std::optional<Reply> loadFromCache(const std::string &key);
 /// Returns whether the entry is there now. Now and then, also prunes the least recently used.
 bool storeInCache(const std::string &key, const Reply &reply);
-std::string cachePath(const std::string &key);
+/// The entry's file. Empty if another user could replace it before the system's loader opens it.
+std::string loadablePath(const std::string &key);
 
 struct CacheUsage {
   uint64_t entries = 0;

@@ -128,7 +128,7 @@ Reply converse(Slot &slot, const Bytes &request) {
       return failure("the build passed the time limit of " +
                      std::to_string(settings().buildSeconds) + " s (LANEWISE_BUILD_SECONDS)\n");
   }
-  return failure("the compiler process ended" + death);
+  return {.log = "error: the compiler process ended" + death, .isCompilerFault = true};
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "runtime/build/compiler_process.h"
 
+#include "runtime/support/cores.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -92,14 +94,16 @@ int CompilerProcess::start(const std::string &program, Priority priority) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return errno;
-  socket_ = aboveStandardStreams(ends[0]);
+  socket_.reset(aboveStandardStreams(ends[0]));
   const Descriptor farEnd = aboveStandardStreams(ends[1]);
-  errorOutput_ = aboveStandardStreams(memfd_create("lanewise-compiler-output", MFD_CLOEXEC));
-  const int error = socket_ && farEnd && errorOutput_
-                        ? spawn(pid_, program, priority, farEnd, errorOutput_)
+  errorOutput_.reset(aboveStandardStreams(memfd_create("lanewise-compiler-output", MFD_CLOEXEC)));
+  const int error = socket_.get() && farEnd && errorOutput_.get()
+                        ? spawn(pid_, program, priority, farEnd, errorOutput_.get())
                         : EMFILE;
   if (error != 0)
     disown();
+  else if (const std::optional<CoreSet> cores = coresBeyondThisThread())
+    sched_setaffinity(pid_, sizeof *cores, cores->data());
   return error;
 }
 
@@ -107,7 +111,7 @@ bool CompilerProcess::awaitSocket(short events, Nanoseconds deadline) const {
   const Nanoseconds time = now();
   if (time >= deadline)
     return false;
-  pollfd watched{socket_.number(), events, 0};
+  pollfd watched{socket_.get().number(), events, 0};
   poll(&watched, 1, static_cast<int>(std::min(deadline - time, kSecond) / kMillisecond) + 1);
   return true;
 }
@@ -115,7 +119,7 @@ bool CompilerProcess::awaitSocket(short events, Nanoseconds deadline) const {
 bool CompilerProcess::send(std::span<const uint8_t> bytes, Nanoseconds deadline) const {
   while (!bytes.empty()) {
     const ssize_t count =
-        ::send(socket_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        ::send(socket_.get().number(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (count >= 0)
       bytes = bytes.subspan(count);
     else if (errno != EAGAIN || !awaitSocket(POLLOUT, deadline))
@@ -126,7 +130,7 @@ bool CompilerProcess::send(std::span<const uint8_t> bytes, Nanoseconds deadline)
 
 bool CompilerProcess::receive(std::span<uint8_t> bytes, Nanoseconds deadline) const {
   while (!bytes.empty()) {
-    const ssize_t count = recv(socket_.number(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+    const ssize_t count = recv(socket_.get().number(), bytes.data(), bytes.size(), MSG_DONTWAIT);
     if (count > 0)
       bytes = bytes.subspan(count);
     else if (count == 0 || errno != EAGAIN || !awaitSocket(POLLIN, deadline))
@@ -156,7 +160,7 @@ std::string CompilerProcess::stop() {
     account = WIFSIGNALED(*status) ? " on signal " + std::to_string(WTERMSIG(*status))
                                    : " with status " + std::to_string(WEXITSTATUS(*status));
   account += '\n';
-  const Bytes output = readAll(errorOutput_).value_or(Bytes());
+  const Bytes output = readAll(errorOutput_.get()).value_or(Bytes());
   const auto tail = std::span(output).last(std::min(output.size(), kMaxErrorOutputBytes));
   account.append(tail.begin(), tail.end());
   disown();
@@ -165,8 +169,8 @@ std::string CompilerProcess::stop() {
 
 void CompilerProcess::disown() {
   pid_ = 0;
-  socket_ = Descriptor();
-  errorOutput_ = Descriptor();
+  socket_.reset();
+  errorOutput_.reset();
 }
 
 } // namespace lanewise

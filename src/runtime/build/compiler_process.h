@@ -38,8 +38,8 @@ private:
   bool receive(std::span<uint8_t> bytes, Nanoseconds deadline) const;
 
   pid_t pid_ = 0;
-  Descriptor socket_;
-  Descriptor errorOutput_;
+  KeptDescriptor socket_;
+  KeptDescriptor errorOutput_;
 };
 
 } // namespace lanewise

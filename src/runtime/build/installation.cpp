@@ -1,5 +1,6 @@
 #include "runtime/build/installation.h"
 
+#include "abi/digest.h"
 #include "runtime/support/files.h"
 
 #include <algorithm>
@@ -31,11 +32,9 @@ std::string describeSupportFiles() {
   std::vector<FileEntry> files = listFiles(supportDirectory());
   std::ranges::sort(files, {}, &FileEntry::name);
   std::string description = LANEWISE_VERSION;
-  for (const auto &[name, status] : files) {
-    description.append(" ").append(name);
-    for (const auto figure : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec})
-      description.append(" ").append(std::to_string(figure));
-  }
+  for (const FileEntry &file : files)
+    description.append(" ").append(file.name).append(
+        fileStamp(supportDirectory() + "/" + file.name));
   return description;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/check/launch_checker.h"
 
+#include "runtime/build/target_cpu.h"
 #include "runtime/settings.h"
 #include "runtime/support/error.h"
 
@@ -117,7 +118,7 @@ void LaunchChecker::track(Fault access, uint64_t value, uint32_t barriers,
   const Position position(launch_, access.culprit.globalId);
   const std::optional<RaceDetector::Access> rival = detectorOfThisThread().track(
       access.object, access.offset, access.bytes, {position.group, barriers},
-      {site, position.item, position.item / settings().lanes, subGroupBarriers},
+      {site, position.item, position.item / targetCpu().lanes, subGroupBarriers},
       isRead ? std::nullopt : std::optional(value));
   if (!rival)
     return;

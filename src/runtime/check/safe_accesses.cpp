@@ -2,7 +2,7 @@
 // loops give back, and then narrowed again by the loops' conditions.
 #include "runtime/check/safe_accesses.h"
 
-#include "runtime/settings.h"
+#include "runtime/build/target_cpu.h"
 #include "runtime/support/locks.h"
 
 #include <cstring>
@@ -38,7 +38,7 @@ ValueRange rangeOf(ImplicitValue value, unsigned d, const LaunchContext &launch)
   case ImplicitValue::WorkDimensions:
     return ValueRange::of(launch.workDimensions);
   case ImplicitValue::SubGroupWidth:
-    return ValueRange::of(settings().lanes);
+    return ValueRange::of(targetCpu().lanes);
   default:
     return ValueRange::anything();
   }

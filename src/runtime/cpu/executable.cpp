@@ -19,7 +19,6 @@ bool needs(const KernelManifest &kernel, ImplicitValue value) {
 KernelCode::KernelCode(const std::shared_ptr<const ProgramCode> &program,
                        const KernelManifest &manifest)
     : manifest(manifest), chooser(program, manifest),
-      usesPrintf(needs(manifest, ImplicitValue::PrintfBuffer)),
       usesSyncBuffer(manifest.usesGridBarrier || needs(manifest, ImplicitValue::SyncBuffer)),
       controlRegister(controlRegisterFor(manifest.floatMode.f32)) {}
 
@@ -76,7 +75,8 @@ void Executable::initialiseVariables(const Context &context) {
                           variant.info.scratchBytes,
                           initialiser_->controlRegister,
                           variant.info.groupsPerVector};
-    require(call.run(0, 1), CL_OUT_OF_RESOURCES);
+    require(call.reserveMemory(), CL_OUT_OF_RESOURCES);
+    call.run(0, 1);
   }
   variables_ = std::move(block);
 }

@@ -5,6 +5,7 @@
 #include "runtime/check/safe_accesses.h"
 #include "runtime/context.h"
 #include "runtime/cpu/variant_choice.h"
+#include "runtime/cpu/work_estimate.h"
 
 #include <deque>
 
@@ -22,11 +23,9 @@ struct KernelCode {
   const KernelManifest &manifest;
   VariantChooser chooser;
   SafeAccessFinder safeAccesses;
-  bool usesPrintf;
   bool usesSyncBuffer;
   uint32_t controlRegister;
-  /// One thread's time for a work-item in the last launch; zero before the first.
-  std::atomic<uint64_t> picosecondsPerItem = 0;
+  WorkHistory history;
 
 private:
   const Variant &usable(const Variant &variant, const Context &context) const;

@@ -13,6 +13,9 @@ namespace {
 
 constexpr uint64_t kGuardBytes = 1 << 20;
 constexpr uint64_t kScratchStep = 256 << 10;
+/// For a thread that finds address space short.
+constexpr uint64_t kLeastStackBytes = 8 * kMaxPrivateBytes;
+/// Readable, around local and private memory.
 constexpr uint64_t kMarginBytes = 4096;
 
 /// Address space that takes memory only where it is touched.
@@ -38,6 +41,7 @@ public:
     return true;
   }
 
+  bool isReserved() const { return bytes_ != 0; }
   char *begin() const { return begin_; }
   char *end() const { return begin_ + bytes_; }
 
@@ -75,7 +79,9 @@ Workspace *threadWorkspace() {
 const Workspace *workspaceFor(uint64_t scratchBytes) {
   Workspace *workspace = threadWorkspace();
   const bool isReserved =
-      workspace && workspace->stack.reserve(kKernelStackBytes) &&
+      workspace &&
+      (workspace->stack.isReserved() || workspace->stack.reserve(kKernelStackBytes) ||
+       workspace->stack.reserve(kLeastStackBytes)) &&
       workspace->scratch.reserve(roundUp(scratchBytes + 2 * kMarginBytes, kScratchStep));
   return isReserved ? workspace : nullptr;
 }
@@ -126,19 +132,23 @@ uint32_t controlRegisterFor(const PrecisionMode &mode) {
 
 bool KernelCall::reserveMemory() const { return workspaceFor(scratchBytes) != nullptr; }
 
-bool KernelCall::run(uint64_t firstGroup, uint64_t endGroup) const {
-  const Workspace *workspace = workspaceFor(scratchBytes);
-  if (!workspace)
-    return false;
+void KernelCall::run(uint64_t firstGroup, uint64_t endGroup) const {
+  const Workspace *workspace = threadWorkspace();
   // A masked load of `tile[id - n]` takes hundreds of cycles if its idle lanes lie in a page that
   // has never been touched.
   char *scratch = workspace->scratch.begin() + kMarginBytes;
   scratch[-1] = scratch[scratchBytes + kMarginBytes - 1] = 0;
   const uint32_t hostRegister = _mm_getcsr();
   _mm_setcsr(controlRegister);
-  callOnStack(arguments, context, scratch, firstGroup, endGroup, entry, workspace->stack.end());
+  callOnStack(arguments, context, scratch, firstGroup, endGroup, entry,
+              workspace->stack.end() - kMarginBytes);
   _mm_setcsr(hostRegister);
-  return true;
+}
+
+Nanoseconds KernelCall::timeRun(uint64_t firstGroup, uint64_t endGroup) const {
+  const Nanoseconds start = now();
+  run(firstGroup, endGroup);
+  return now() - start;
 }
 
 } // namespace lanewise

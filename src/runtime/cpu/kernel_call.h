@@ -4,6 +4,7 @@
 
 #include "abi/cpu_launch.h"
 #include "abi/float_mode.h"
+#include "runtime/support/clock.h"
 
 namespace lanewise {
 
@@ -20,8 +21,9 @@ struct KernelCall {
 
   /// Returns false if there is no memory for this thread's stack and scratch.
   bool reserveMemory() const;
-  /// Returns false, having run nothing, if reserveMemory() does.
-  bool run(uint64_t firstGroup, uint64_t endGroup) const;
+  // These need reserveMemory() to have succeeded on this thread.
+  void run(uint64_t firstGroup, uint64_t endGroup) const;
+  Nanoseconds timeRun(uint64_t firstGroup, uint64_t endGroup) const;
 };
 
 } // namespace lanewise

@@ -4,6 +4,7 @@
 #include "runtime/cpu/kernel_call.h"
 #include "runtime/cpu/printf_output.h"
 #include "runtime/cpu/run_groups.h"
+#include "runtime/cpu/waiting_groups.h"
 #include "runtime/profile.h"
 #include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
@@ -12,7 +13,6 @@
 #include "runtime/support/locks.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 #include <memory_resource>
 
@@ -24,12 +24,13 @@ namespace {
 /// Holds the arguments of all but the largest kernels, so that a launch allocates nothing.
 constexpr size_t kInlineBytes = 768;
 constexpr size_t kMaxSpareLaunches = 256;
-constexpr uint64_t kPicosecondsPerNanosecond = 1000;
 /// A launch that takes this long gains by waiting for tuned code.
 constexpr Nanoseconds kLongLaunch = 80'000 * kMicrosecond;
 constexpr Nanoseconds kWorthAllThreads = 200 * kMicrosecond;
 /// A sample is at most this fraction of a launch.
 constexpr uint64_t kSampleFraction = 8;
+
+constexpr RuntimeCalls kRuntimeCalls{.print = printFromKernel, .stall = onStall};
 
 class Launch final : public Command {
 public:
@@ -50,24 +51,22 @@ private:
 
   void setRange(const Kernel &kernel, const NDRange &range);
   void setGroupSize(const Extent &local);
-  void turnGroupsFor(const Variant &variant);
+  void regroupFor(const Variant &variant);
   void captureArguments(const Kernel &kernel);
   [[noreturn]] void refuseArgument(size_t index, const char *problem) const;
   std::byte *allocateZeroed(size_t bytes);
   LaunchFacts facts() const { return {context_, block_, extents_, safeAccesses_}; }
-  std::optional<Nanoseconds> estimate() const;
-  void updateEstimate(Nanoseconds busy);
+  Estimate estimate() const { return code_.history.estimate(volume(context_.globalSize), work_); }
   uint64_t placeLocalArguments(uint64_t scratchBytes);
   Nanoseconds runRange(const Variant &variant, uint64_t first, uint64_t end,
-                       std::optional<Nanoseconds> expected);
-  Allocation openPrintfBuffer();
-  void flushPrintfBuffer() const;
+                       const Estimate &expected);
 
   Ref<Executable> executable_;
   KernelCode &code_;
   const Variant *prepared_ = nullptr;
-  LaunchContext context_{};
-  bool sharesMemoryWithHost_ = false;
+  LaunchContext context_{.runtimeCalls = &kRuntimeCalls};
+  std::optional<Extent> hostGroupSize_;
+  WorkSignature work_;
   std::unique_ptr<LaunchChecker> checker_;
   std::vector<uint32_t> safeAccesses_;
 
@@ -99,7 +98,8 @@ void Launch::operator delete(void *storage) {
 
 // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the arena's storage needs no values.
 Launch::Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_type type)
-    : Command(queue, type), executable_(kernel.executable()), code_(kernel.code()) {
+    : Command(queue, type), executable_(kernel.executable()), code_(kernel.code()),
+      hostGroupSize_(range.local) {
   captureArguments(kernel);
   setRange(kernel, range);
   if (volume(context_.groupCount) == 0)
@@ -113,6 +113,7 @@ Launch::Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_ty
     context_.syncBuffer = allocateZeroed(kSyncBufferBytes);
   context_.programVariables = executable_->variables(context());
   prepared_ = &code_.prepare(facts(), context());
+  work_ = workSignatureOf(prepared_->info, code_.manifest, facts());
   if (settings().check != CheckLevel::Off) {
     checker_ = std::make_unique<LaunchChecker>(kernel, prepared_->info.checks, context_);
     if (settings().effort != Effort::Quick)
@@ -139,13 +140,11 @@ void Launch::captureArguments(const Kernel &kernel) {
   const std::span<const Kernel::Binding> bindings = kernel.bindings();
   extents_.reserve(bindings.size());
   memories_.reserve(bindings.size());
-  sharesMemoryWithHost_ = code_.manifest.usesDefaultResource;
   for (size_t index = 0; index < bindings.size(); ++index) {
     const Kernel::Binding &binding = bindings[index];
     if (!binding.isSet)
       refuseArgument(index, "is not set");
     extents_.push_back(binding.extent);
-    sharesMemoryWithHost_ |= binding.isShared;
     if (binding.memory) {
       if (binding.memoryLifetime.expired())
         refuseArgument(index, "is a memory object that has been released");
@@ -159,7 +158,7 @@ void Launch::captureArguments(const Kernel &kernel) {
 void Launch::setRange(const Kernel &kernel, const NDRange &range) {
   std::ranges::copy(range.global, context_.globalSize);
   setGroupSize(chooseGroupSize(code_.manifest, range, queue().device().seats().count,
-                               estimate() > kWorthAllThreads));
+                               estimate().time > kWorthAllThreads));
   const Extent stageInOrigin = kernel.executionInfo.stageInOrigin.value_or(range.offset);
   const Extent stageInSize = kernel.executionInfo.stageInSize.value_or(range.global);
   context_.workDimensions = range.dimensions;
@@ -177,32 +176,18 @@ void Launch::setGroupSize(const Extent &local) {
   }
 }
 
-void Launch::turnGroupsFor(const Variant &variant) {
-  if (variant.info.laneDimension != 0)
-    setGroupSize(chooseTileAlong(variant.info.laneDimension, std::to_array(context_.globalSize),
-                                 queue().device().seats().count, estimate() > kWorthAllThreads));
+void Launch::regroupFor(const Variant &variant) {
+  const Extent global = std::to_array(context_.globalSize);
+  const uint32_t threads = queue().device().seats().count;
+  if (variant.info.mayWait)
+    setGroupSize(hostGroupSize_ ? *hostGroupSize_
+                                : suggestLocalSize(code_.manifest, global, threads));
+  else if (variant.info.laneDimension != 0)
+    setGroupSize(chooseTileAlong(variant.info.laneDimension, global, threads,
+                                 estimate().time > kWorthAllThreads));
 }
 
-std::optional<Nanoseconds> Launch::estimate() const {
-  const uint64_t perItem = code_.picosecondsPerItem.load(std::memory_order_relaxed);
-  if (perItem == 0)
-    return std::nullopt;
-  return saturatingMultiply(perItem, volume(context_.globalSize)) / kPicosecondsPerNanosecond;
-}
-
-void Launch::updateEstimate(Nanoseconds busy) {
-  // One interrupt should not send a tiny kernel to the workers: it takes two slow launches in a
-  // row.
-  if (estimate().value_or(kSerialTime) < kSerialTime / 2)
-    busy = std::min(busy, 3 * kSerialTime / 4);
-  code_.picosecondsPerItem.store(busy * kPicosecondsPerNanosecond / volume(context_.globalSize) + 1,
-                                 std::memory_order_relaxed);
-}
-
-bool Launch::isBrief() const {
-  // A kernel may wait for the host through shared memory, and must not do so inside an enqueue.
-  return !prepared_ || (!sharesMemoryWithHost_ && estimate().value_or(kSerialTime) < kSerialTime);
-}
+bool Launch::isBrief() const { return !prepared_ || estimate().isBrief(); }
 
 /// Returns the size of the whole scratch memory.
 uint64_t Launch::placeLocalArguments(uint64_t scratchBytes) {
@@ -214,40 +199,18 @@ uint64_t Launch::placeLocalArguments(uint64_t scratchBytes) {
   return scratchBytes;
 }
 
-Allocation Launch::openPrintfBuffer() {
-  if (!code_.usesPrintf)
-    return {};
-  Allocation buffer(sizeof(PrintfBufferHeader) + kPrintfBufferBytes);
-  context_.printfBuffer = new (buffer.data()) PrintfBufferHeader{0, kPrintfBufferBytes};
-  return buffer;
-}
-
-void Launch::flushPrintfBuffer() const {
-  const PrintfBufferHeader *header = context_.printfBuffer;
-  if (!header || header->used == 0)
-    return;
-  const std::string text = formatPrintfRecords(
-      executable_->manifest().printfFormats, {reinterpret_cast<const uint8_t *>(header + 1),
-                                              std::min<size_t>(header->used, kPrintfBufferBytes)});
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
-  if (header->used > kPrintfBufferBytes)
-    context().report(
-        fmt::format("kernel '{}' filled its printf buffer of {} bytes, and lost output",
-                    code_.manifest.name, kPrintfBufferBytes));
-}
-
 Nanoseconds Launch::runRange(const Variant &variant, uint64_t first, uint64_t end,
-                             std::optional<Nanoseconds> expected) {
+                             const Estimate &expected) {
   const KernelCall call{variant.entry,
                         block_,
                         &context_,
                         placeLocalArguments(variant.info.scratchBytes),
                         code_.controlRegister,
                         variant.info.groupsPerVector};
-  return code_.manifest.usesGridBarrier
-             ? runGroupsTogether(call, end)
-             : runGroups(call, first, end, queue().device().seats(), expected);
+  if (code_.manifest.usesGridBarrier)
+    return runGroupsTogether(call, end);
+  return variant.info.mayWait ? runGroupsInOrder(call, end, queue().device().seats())
+                              : runGroups(call, first, end, queue().device().seats(), expected);
 }
 
 void Launch::run() {
@@ -257,30 +220,29 @@ void Launch::run() {
   const uint64_t items = volume(context_.globalSize);
   const uint64_t threads = queue().device().seats().count;
   const ProfileSpan span("kernel", code_.manifest.name, "items", items);
-  const Allocation printfBuffer = openPrintfBuffer();
   const Variant *variant = &code_.chooser.pick(facts(), *prepared_);
-  turnGroupsFor(*variant);
+  regroupFor(*variant);
   const uint64_t groups = volume(context_.groupCount);
 
   // An application may launch a kernel only once, so the first groups tell how long the rest take.
-  std::optional<Nanoseconds> expected = estimate();
+  Estimate expected = estimate();
   Nanoseconds busy = 0;
   uint64_t sampled = 0;
   const uint64_t smallestSample = threads * variant->info.groupsPerVector;
-  if (!expected && groups >= std::max(kSampleFraction * threads, 2 * smallestSample)) {
+  if (!expected.time && !variant->info.mayWait &&
+      groups >= std::max(kSampleFraction * threads, 2 * smallestSample)) {
     sampled = roundUp(divideUp(groups, 4 * kSampleFraction), smallestSample);
-    busy = runRange(*variant, 0, sampled, std::nullopt);
-    expected = busy * (groups - sampled) / sampled;
+    busy = runRange(*variant, 0, sampled, {});
+    expected.time = busy * (groups - sampled) / sampled;
   }
-  if (variant == prepared_ && expected > kLongLaunch * threads)
+  if (variant == prepared_ && !variant->info.mayWait && expected.time > kLongLaunch * threads)
     if (const Variant &tuned = code_.chooser.tuneNow(facts(), *prepared_);
-        tuned.info.laneDimension == variant->info.laneDimension)
+        tuned.info.laneDimension == variant->info.laneDimension && !tuned.info.mayWait)
       variant = &tuned;
   busy += runRange(*variant, sampled, groups, expected);
 
-  updateEstimate(busy);
+  code_.history.record(items, work_, busy);
   code_.chooser.record(facts(), *prepared_, *variant, busy);
-  flushPrintfBuffer();
   if (checker_)
     checker_->conclude(context());
 }

@@ -18,6 +18,9 @@ namespace {
 
 constexpr uint64_t kPageBytes = 4096;
 constexpr int kLoadFlags = RTLD_NOW | RTLD_LOCAL;
+constexpr uint32_t kMostLibraries = 512;
+
+constinit std::atomic<uint32_t> libraryCount = 0;
 
 void replaceWithCopy(char *start, size_t bytes, int protection) {
   void *copy = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
@@ -94,22 +97,29 @@ std::string uniquePathOf(const Descriptor &file) {
 
 LoadedCode::LoadedCode(const Bytes &code, const std::string &path) {
   const ForkDelay delay;
+  if (libraryCount >= kMostLibraries && (entry_ = image_.emplace(code).entry()))
+    return;
+  image_.reset();
   if (!path.empty())
     load(path, code);
   if (library_)
     detachFromFile(library_);
   else
     loadFromMemory(code);
-  if (library_)
+  if (library_) {
+    ++libraryCount;
     entry_ = reinterpret_cast<KernelEntry>(dlsym(library_, kEntrySymbol));
+  }
   if (const char *error = dlerror(); error && !entry_)
     problem_ = error;
 }
 
 LoadedCode::~LoadedCode() {
+  if (!library_)
+    return;
   const ForkDelay delay;
-  if (library_)
-    dlclose(library_);
+  dlclose(library_);
+  --libraryCount;
 }
 
 void LoadedCode::load(const std::string &path, const Bytes &code) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "abi/cpu_launch.h"
-#include "abi/messages.h"
+#include "runtime/cpu/code_image.h"
 
 namespace lanewise {
 
@@ -9,7 +8,7 @@ namespace lanewise {
 class LoadedCode {
 public:
   /// Loads from `path`, where debuggers and profilers can find the object, if that is given and
-  /// works, and else from `code`.
+  /// works, and else from `code`. Once many are loaded, further ones become images.
   LoadedCode(const Bytes &code, const std::string &path);
   LoadedCode(const LoadedCode &) = delete;
   LoadedCode &operator=(const LoadedCode &) = delete;
@@ -24,6 +23,7 @@ private:
   void loadFromMemory(const Bytes &code);
 
   void *library_ = nullptr;
+  std::optional<CodeImage> image_;
   KernelEntry entry_ = nullptr;
   std::string problem_;
 };

@@ -2,7 +2,7 @@
 
 #include "abi/cpu_launch.h"
 #include "abi/variant.h"
-#include "runtime/settings.h"
+#include "runtime/build/target_cpu.h"
 #include "runtime/support/arithmetic.h"
 
 #include <algorithm>
@@ -87,7 +87,7 @@ Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint
   if (volume(global) == 0)
     return {1, 1, 1};
 
-  const uint64_t lanes = settings().lanes;
+  const uint64_t lanes = targetCpu().lanes;
   const uint64_t limit = std::min<uint64_t>(kSuggestedGroupItems, maxGroupItems(kernel));
   const uint64_t budget = std::min(std::max(itemsPerGroup(global, threads), 4 * lanes), limit);
   Extent local{largestDivisor(global[0], budget, lanes), 1, 1};

@@ -2,10 +2,13 @@
 
 #include "runtime/opencl.h"
 #include "runtime/support/arithmetic.h"
+#include "runtime/support/error.h"
+#include "runtime/support/float_environment.h"
 
 #include <algorithm>
 #include <bit>
 #include <clocale>
+#include <cstdarg>
 #include <cstdio>
 #include <cstring>
 
@@ -96,37 +99,15 @@ double loadReal(ByteSpan bytes) {
   return std::bit_cast<double>(bits);
 }
 
+struct Operand {
+  ByteSpan bytes;
+  /// What `%s` prints.
+  const char *string = nullptr;
+};
+
 class Printer {
 public:
-  explicit Printer(std::span<const PrintfFormat> formats) : formats_(formats) {}
-
-  /// Returns false if `records` does not start with a whole record.
-  bool printRecord(ByteSpan &records) {
-    const PrintfFormat *format = records.size() < kWordBytes ? nullptr : formatOf(records);
-    if (!format)
-      return false;
-    records = records.subspan(kWordBytes);
-    operands_.clear();
-    for (const uint32_t size : format->argumentSizes) {
-      if (roundUp(size, kWordBytes) > records.size())
-        return false;
-      operands_.push_back(records.first(size));
-      records = records.subspan(roundUp(size, kWordBytes));
-    }
-    printFormat(format->text);
-    return true;
-  }
-
-  std::string takeText() { return std::move(text_); }
-
-private:
-  const PrintfFormat *formatOf(ByteSpan idBytes) const {
-    const auto id = static_cast<uint32_t>(loadUnsigned(idBytes));
-    const auto found = std::ranges::find(formats_, id, &PrintfFormat::id);
-    return found == formats_.end() ? nullptr : &*found;
-  }
-
-  void printFormat(std::string_view format) {
+  void print(std::string_view format, std::span<const Operand> operands) {
     size_t next = 0;
     for (size_t percent = format.find('%'); percent != std::string_view::npos;
          percent = format.find('%')) {
@@ -134,8 +115,8 @@ private:
       format.remove_prefix(percent + 1);
       std::string_view rest = format;
       const auto conversion = takeConversion(rest);
-      if (conversion && next < operands_.size()) {
-        printOperand(*conversion, operands_[next++]);
+      if (conversion && next < operands.size()) {
+        printOperand(*conversion, operands[next++]);
         format = rest;
       } else {
         text_ += '%';
@@ -145,7 +126,13 @@ private:
     text_ += format;
   }
 
-  void printOperand(const Conversion &conversion, ByteSpan operand) {
+  std::string takeText() { return std::move(text_); }
+
+private:
+  void printOperand(const Conversion &conversion, const Operand &given) {
+    if (conversion.letter == 's')
+      return append(conversion.prefix + 's', given.string ? given.string : "(null)");
+    const ByteSpan operand = given.bytes;
     size_t stride = operand.size();
     if (conversion.elements > 1) {
       // Three elements may or may not be stored as four.
@@ -178,10 +165,6 @@ private:
       return append(prefix + 'c', int{element[0]});
     case 'p':
       return append(prefix + 'p', std::bit_cast<void *>(loadUnsigned(element)));
-    case 's': {
-      const PrintfFormat *string = formatOf(element);
-      return append(prefix + 's', string ? string->text.c_str() : "(null)");
-    }
     default:
       return append(prefix + conversion.letter, loadReal(element));
     }
@@ -194,8 +177,6 @@ private:
     std::snprintf(text_.data() + start, length + 1, format.c_str(), value);
   }
 
-  std::span<const PrintfFormat> formats_;
-  std::vector<ByteSpan> operands_;
   std::string text_;
 };
 
@@ -215,14 +196,73 @@ private:
   locale_t host_;
 };
 
+const PrintfFormat *entryOf(std::span<const PrintfFormat> formats, ByteSpan idBytes) {
+  const auto id = static_cast<uint32_t>(loadUnsigned(idBytes));
+  const auto found = std::ranges::find(formats, id, &PrintfFormat::id);
+  return found == formats.end() ? nullptr : &*found;
+}
+
+/// Returns false if `records` does not start with a whole record.
+bool printRecord(Printer &printer, std::span<const PrintfFormat> formats, ByteSpan &records) {
+  const PrintfFormat *format = records.size() < kWordBytes ? nullptr : entryOf(formats, records);
+  if (!format)
+    return false;
+  records = records.subspan(kWordBytes);
+  std::vector<Operand> operands;
+  for (const uint32_t size : format->argumentSizes) {
+    if (roundUp(size, kWordBytes) > records.size())
+      return false;
+    const PrintfFormat *string = entryOf(formats, records.first(size));
+    operands.push_back({records.first(size), string ? string->text.c_str() : nullptr});
+    records = records.subspan(roundUp(size, kWordBytes));
+  }
+  printer.print(format->text, operands);
+  return true;
+}
+
+std::string formatCall(const char *format, const PrintOperand *described, std::va_list &values) {
+  std::vector<uint64_t> words;
+  for (const PrintOperand *operand = described; operand->bytes != 0; ++operand)
+    for (size_t done = 0; done < operand->bytes; done += sizeof(uint64_t))
+      words.push_back(va_arg(values, uint64_t));
+  std::vector<Operand> operands;
+  for (const uint64_t *word = words.data(); described->bytes != 0; ++described) {
+    operands.push_back({{reinterpret_cast<const uint8_t *>(word), described->bytes},
+                        described->isPointer ? std::bit_cast<const char *>(*word) : nullptr});
+    word += divideUp(described->bytes, sizeof *word);
+  }
+  const ClassicLocale locale;
+  Printer printer;
+  printer.print(format, operands);
+  return printer.takeText();
+}
+
 } // namespace
 
 std::string formatPrintfRecords(std::span<const PrintfFormat> formats, ByteSpan records) {
   const ClassicLocale locale;
-  Printer printer(formats);
-  while (printer.printRecord(records)) {
+  Printer printer;
+  while (printRecord(printer, formats, records)) {
   }
   return printer.takeText();
+}
+
+int32_t printFromKernel(const char *format, const PrintOperand *operands, ...) {
+  const DefaultFloatEnvironment environment;
+  std::va_list values;
+  va_start(values, operands);
+  bool isWritten = false;
+  guarded([&] {
+    require(format != nullptr, CL_INVALID_VALUE);
+    const std::string text = formatCall(format, operands, values);
+    // Through the host's stream, so that the text comes after what the host has printed.
+    flockfile(stdout);
+    isWritten =
+        std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+    funlockfile(stdout);
+  });
+  va_end(values);
+  return isWritten ? 0 : -1;
 }
 
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #include "runtime/cpu/thread_pool.h"
 
+#include "runtime/host.h"
 #include "runtime/settings.h"
 #include "runtime/support/clock.h"
 #include "runtime/support/locks.h"
@@ -33,8 +34,9 @@ struct alignas(64) Share {
 
 class Loop {
 public:
-  Loop(SeatRange seats, std::span<Share> shares, uint64_t grain, BlockFunction body)
-      : seats_(seats), shares_(shares), grain_(grain), body_(body) {}
+  Loop(SeatRange seats, std::span<Share> shares, uint64_t grain, BlockFunction body,
+       FunctionRef<bool()> canHelp)
+      : seats_(seats), shares_(shares), grain_(grain), body_(body), canHelp_(canHelp) {}
 
   void work(uint32_t seat) const {
     const uint32_t home = seat - seats_.first;
@@ -54,7 +56,8 @@ public:
   }
 
   void help(uint32_t seat) {
-    work(seat);
+    if (canHelp_())
+      work(seat);
     dropHelper();
   }
 
@@ -85,6 +88,7 @@ private:
   std::span<Share> shares_;
   uint64_t grain_;
   BlockFunction body_;
+  FunctionRef<bool()> canHelp_;
   const Command *command_ = currentCommand;
   std::atomic<int32_t> helpers_ = 0;
 };
@@ -140,6 +144,14 @@ public:
     for (size_t step = 1; step <= seats_.size(); ++step)
       if (wake(step % seats_.size()))
         return;
+    // Where the system refuses every thread, commands run inside the host's calls.
+    thread_local bool isStandingIn = false;
+    if (wasRefused_ &&
+        std::ranges::all_of(seats_, [](const Seat &seat) { return seat.worker == Unstarted; }) &&
+        !isFirstSeatTaken_ && !std::exchange(isStandingIn, true)) {
+      theBacklog.drain();
+      isStandingIn = false;
+    }
   }
 
   bool takeFirstSeat() { return !isFirstSeatTaken_.exchange(true); }
@@ -153,6 +165,12 @@ public:
   }
 
 private:
+  /// The host may have lowered its limits since the seats were counted.
+  bool startWorker(uint32_t seat) {
+    return seat < affordableThreads() &&
+           startThread("lanewise-worker", [this, seat] { serve(seat); });
+  }
+
   /// Returns whether a worker that was not awake now is.
   bool wake(uint32_t seat) {
     std::atomic<int32_t> &worker = seats_[seat].worker;
@@ -161,8 +179,9 @@ private:
     const int32_t before = worker.exchange(Awake);
     if (before == Asleep)
       wakeSleepers(worker);
-    if (before == Unstarted && !startThread("lanewise-worker", [this, seat] { serve(seat); })) {
+    if (before == Unstarted && !startWorker(seat)) {
       worker = Unstarted;
+      wasRefused_ = true;
       return false;
     }
     return before != Awake;
@@ -212,6 +231,7 @@ private:
   }
 
   std::vector<Seat> seats_;
+  std::atomic<bool> wasRefused_ = false;
   alignas(64) std::atomic<uint32_t> pollers_ = 0;
   alignas(64) std::atomic<bool> isFirstSeatTaken_ = false;
 };
@@ -223,7 +243,8 @@ Pool &pool() {
 
 } // namespace
 
-void parallelFor(SeatRange seats, uint64_t count, uint64_t grain, BlockFunction body) {
+void parallelFor(SeatRange seats, uint64_t count, uint64_t grain, BlockFunction body,
+                 FunctionRef<bool()> canHelp) {
   seats.count = std::min<uint64_t>(seats.count, count / grain);
   if (seats.count <= 1) {
     body(0, count);
@@ -237,7 +258,7 @@ void parallelFor(SeatRange seats, uint64_t count, uint64_t grain, BlockFunction 
   };
   for (uint32_t index = 0; index < seats.count; ++index)
     new (&shares[index]) Share{boundary(index), boundary(index + 1)};
-  Loop loop(seats, {shares, seats.count}, grain, body);
+  Loop loop(seats, {shares, seats.count}, grain, body, canHelp);
 
   const uint32_t end = seats.first + seats.count;
   const uint32_t own = currentSeat >= seats.first && currentSeat < end ? currentSeat : seats.first;

@@ -24,7 +24,10 @@ using BlockFunction = FunctionRef<void(uint64_t begin, uint64_t end)>;
 
 /// Calls `body`, which must not throw, on blocks of at least `grain` that cover [0, count). Each
 /// seat starts on the same part every time, to find it in its cache, and then helps the others.
-void parallelFor(SeatRange seats, uint64_t count, uint64_t grain, BlockFunction body);
+/// Another thread takes part only if `canHelp` holds on it.
+void parallelFor(
+    SeatRange seats, uint64_t count, uint64_t grain, BlockFunction body,
+    FunctionRef<bool()> canHelp = [] { return true; });
 
 /// What idle workers need to know of the scheduler.
 struct Backlog {

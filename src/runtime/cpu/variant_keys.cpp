@@ -1,6 +1,7 @@
 #include "runtime/cpu/variant_keys.h"
 
 #include "abi/image_descriptor.h"
+#include "runtime/build/target_cpu.h"
 #include "runtime/settings.h"
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/files.h"
@@ -93,7 +94,7 @@ bool hasUniformGroups(const LaunchContext &context) {
 VariantKey generalKey(const KernelManifest &kernel, const LaunchFacts &launch) {
   const LaunchContext &context = launch.context;
   VariantKey key{
-      .lanes = settings().lanes, .zeroOffset = true, .smallIds = true, .check = settings().check};
+      .lanes = targetCpu().lanes, .zeroOffset = true, .smallIds = true, .check = settings().check};
   for (int d = 0; d < 3; ++d) {
     key.zeroOffset &= context.globalOffset[d] == 0;
     key.smallIds &= context.globalOffset[d] + context.globalSize[d] <= kSmallIdLimit;

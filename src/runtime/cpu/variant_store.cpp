@@ -3,6 +3,7 @@
 #include "abi/digest.h"
 #include "runtime/build/build_service.h"
 #include "runtime/build/cache.h"
+#include "runtime/build/target_cpu.h"
 #include "runtime/cpu/build_ahead.h"
 #include "runtime/profile.h"
 #include "runtime/settings.h"
@@ -21,6 +22,13 @@ TaskThread &backgroundBuilder() {
 
 /// A dump is written only when the compiler runs.
 bool mayUseCache() { return settings().dumpDirectory.empty(); }
+
+/// Tuned code that fails leaves the quick code running, and a forced plan must show its faults. The
+/// size of a sub-group is promised to the host.
+bool mayFallBack(const VariantKey &key, const KernelManifest &kernel) {
+  return key.effort == settings().effort.value_or(Effort::Quick) && key.plan == kModelPlan &&
+         !settings().plan && key.lanes > 1 && !kernel.usesSubGroups;
+}
 
 } // namespace
 
@@ -61,13 +69,21 @@ void VariantStore::buildInBackground(const VariantKey &key,
 VariantRequest VariantStore::requestFor(const VariantKey &key, Bytes bitcode) const {
   return {.bitcode = std::move(bitcode),
           .kernel = kernel_,
-          .cpu = settings().cpu,
+          .cpu = targetCpu().name,
           .key = key,
           .dumpDirectory = settings().dumpDirectory};
 }
 
 std::string VariantStore::cacheKeyFor(const VariantKey &key) const {
   return cacheKey(requestFor(key, Bytes(program_->digest.begin(), program_->digest.end())));
+}
+
+Variant VariantStore::produceScalar(const VariantKey &key, Priority priority) const {
+  VariantKey scalar = key;
+  scalar.plan = kScalarPlan;
+  Variant variant = produce(scalar, priority);
+  variant.key = key;
+  return variant;
 }
 
 Variant VariantStore::produce(const VariantKey &key, Priority priority) const {
@@ -81,11 +97,13 @@ Variant VariantStore::produce(const VariantKey &key, Priority priority) const {
     const Nanoseconds start = now();
     reply = askCompiler(requestFor(key, program_->image.bitcode), priority);
     reply->variant.compileNanoseconds = now() - start;
+    if (reply->isCompilerFault && mayFallBack(key, kernel_))
+      return produceScalar(key, priority);
     if (reply->outcome != Outcome::Success)
       return {.key = key, .log = std::move(reply->log)};
     isOnDisk = storeInCache(entry, *reply);
   }
-  auto code = std::make_unique<LoadedCode>(reply->code, isOnDisk ? cachePath(entry) : "");
+  auto code = std::make_unique<LoadedCode>(reply->code, isOnDisk ? loadablePath(entry) : "");
   if (!code->entry())
     return {.key = key, .log = "error: cannot load the compiled code: " + code->problem()};
   return {.key = key,

@@ -51,6 +51,8 @@ public:
 private:
   VariantRequest requestFor(const VariantKey &key, Bytes bitcode) const;
   std::string cacheKeyFor(const VariantKey &key) const;
+  /// Stands in for vector code that the compiler could not make.
+  Variant produceScalar(const VariantKey &key, Priority priority) const;
   Variant produce(const VariantKey &key, Priority priority) const;
 
   std::shared_ptr<const ProgramCode> program_;

@@ -15,6 +15,24 @@ Descriptor::~Descriptor() {
     close(number_);
 }
 
+void KeptDescriptor::reset(Descriptor descriptor) {
+  if (!get() || descriptor.number() == descriptor_.number())
+    descriptor_.leak();
+  descriptor_ = std::move(descriptor);
+  if (struct stat status{}; descriptor_ && fstat(descriptor_.number(), &status) == 0) {
+    device_ = status.st_dev;
+    inode_ = status.st_ino;
+  }
+}
+
+const Descriptor &KeptDescriptor::get() const {
+  static const Descriptor &none = *new Descriptor;
+  struct stat status{};
+  const bool isOurs = descriptor_ && fstat(descriptor_.number(), &status) == 0 &&
+                      status.st_dev == device_ && status.st_ino == inode_;
+  return isOurs ? descriptor_ : none;
+}
+
 std::optional<std::vector<uint8_t>> readAll(const Descriptor &file) {
   struct stat status{};
   if (fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode))

@@ -24,9 +24,29 @@ public:
 
   explicit operator bool() const { return number_ >= 0; }
   int number() const { return number_; }
+  void leak() { number_ = -1; }
 
 private:
   int number_;
+};
+
+/// A descriptor that is kept between calls. The host may close it meanwhile, as daemons close all,
+/// and give its number to a file of its own, which this then neither uses nor closes.
+class KeptDescriptor {
+public:
+  explicit KeptDescriptor(Descriptor descriptor = Descriptor()) { reset(std::move(descriptor)); }
+  KeptDescriptor(const KeptDescriptor &) = delete;
+  KeptDescriptor &operator=(const KeptDescriptor &) = delete;
+  ~KeptDescriptor() { reset(); }
+
+  void reset(Descriptor descriptor = Descriptor());
+  /// An empty one if it has been lost.
+  const Descriptor &get() const;
+
+private:
+  Descriptor descriptor_;
+  dev_t device_ = 0;
+  ino_t inode_ = 0;
 };
 
 /// The whole of a regular file, from its start.

@@ -1,14 +1,13 @@
 #include "runtime/support/threads.h"
 
+#include "runtime/support/cores.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
 
-#include <array>
 #include <csignal>
 #include <memory>
 
 #include <pthread.h>
-#include <unistd.h>
 
 namespace lanewise {
 namespace {
@@ -25,21 +24,10 @@ void *runThread(void *argument) {
   return nullptr;
 }
 
-/// The host may have pinned the calling thread, and our threads would all inherit its one core.
-void addMainThreadCores(pthread_attr_t &attributes) {
-  std::array<cpu_set_t, 8> own{};
-  std::array<cpu_set_t, 8> main{};
-  if (sched_getaffinity(0, sizeof own, own.data()) != 0 ||
-      sched_getaffinity(getpid(), sizeof main, main.data()) != 0 ||
-      CPU_EQUAL_S(sizeof own, own.data(), main.data()))
-    return;
-  CPU_OR_S(sizeof own, own.data(), own.data(), main.data());
-  pthread_attr_setaffinity_np(&attributes, sizeof own, own.data());
-}
-
 } // namespace
 
 bool startThread(const char *name, std::function<void()> body) {
+  const std::optional<CoreSet> cores = coresBeyondThisThread();
   auto *start = new (std::nothrow) ThreadStart{name, std::move(body)};
   if (!start)
     return false;
@@ -54,7 +42,8 @@ bool startThread(const char *name, std::function<void()> body) {
   pthread_attr_setsigmask_np(&attributes, &blocked);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 
-  addMainThreadCores(attributes);
+  if (cores)
+    pthread_attr_setaffinity_np(&attributes, sizeof *cores, cores->data());
 
   pthread_t thread{};
   const bool started = pthread_create(&thread, &attributes, runThread, start) == 0;
@@ -77,22 +66,34 @@ void TaskThread::post(std::function<void()> task) {
   if (isStarted_.exchange(true))
     wakeSleepers(posts_);
   else if (!startThread(name_, [this] { serve(); }))
+    serveWithoutThread();
+}
+
+std::function<void()> TaskThread::takeTask(int32_t &posts) {
+  const Guard guard = hold(Lock::Tasks);
+  posts = posts_;
+  if (tasks_.empty())
+    return nullptr;
+  std::function<void()> task = std::move(tasks_.front());
+  tasks_.pop_front();
+  return task;
+}
+
+void TaskThread::serveWithoutThread() {
+  int32_t seen = 0;
+  do {
+    while (const std::function<void()> task = takeTask(seen))
+      guarded(task);
     isStarted_ = false;
+  } while (posts_ != seen && !isStarted_.exchange(true));
 }
 
 void TaskThread::serve() {
   while (true) {
-    Guard guard = hold(Lock::Tasks);
-    if (tasks_.empty()) {
-      const int32_t seen = posts_;
-      guard.unlock();
+    if (int32_t seen = 0; const std::function<void()> task = takeTask(seen))
+      guarded(task);
+    else
       sleepWhile(posts_, seen);
-      continue;
-    }
-    const std::function<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
-    guard.unlock();
-    guarded(task);
   }
 }
 

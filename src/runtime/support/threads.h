@@ -10,7 +10,8 @@ namespace lanewise {
 /// Starts a thread that takes none of the host's signals. Returns false if the system refuses.
 bool startThread(const char *name, std::function<void()> body);
 
-/// Runs tasks in order on a thread that starts with the first one. Never destroyed.
+/// Runs tasks in order on a thread that starts with the first one, or on the posting thread if
+/// the system refuses that. Never destroyed.
 class TaskThread {
 public:
   explicit TaskThread(const char *name);
@@ -19,7 +20,9 @@ public:
   void post(std::function<void()> task);
 
 private:
+  std::function<void()> takeTask(int32_t &posts);
   [[noreturn]] void serve();
+  void serveWithoutThread();
 
   const char *name_;
   std::deque<std::function<void()>> tasks_;
