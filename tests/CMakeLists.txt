@@ -29,7 +29,7 @@ include(sanitizers.cmake)
 add_subdirectory(fuzz)
 add_subdirectory(cuda)
 
-lanewise_test(lit ${LANEWISE_PYTHON} ${LLVM_TOOLS_BINARY_DIR}/lit -sv tests/lit)
+lanewise_test(lit ${LANEWISE_PYTHON} ${LLVM_TOOLS_BINARY_DIR}/lit -v tests/lit)
 
 foreach(folder kernels cli examples project)
   lanewise_test(${folder} ${LANEWISE_PYTHON} -m pytest -q tests/${folder})

@@ -1,6 +1,6 @@
-# The API tests with the driver's sources compiled in under a sanitizer, beside the ordinary
-# compiler program. `./dev sanitize` builds and runs them.
+# What `./dev sanitize` builds and runs.
 
+# The API tests with the driver's sources compiled in, beside the ordinary compiler program.
 file(GLOB_RECURSE sanitized_sources CONFIGURE_DEPENDS
      api/*.cpp ${PROJECT_SOURCE_DIR}/src/icd/*.cpp ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)
 
@@ -22,3 +22,24 @@ endfunction()
 
 lanewise_sanitized_tests(address address,undefined)
 lanewise_sanitized_tests(thread thread)
+
+# The compiler program under the sanitizers, beside a copy of the ordinary driver.
+set(sanitized_lib ${PROJECT_BINARY_DIR}/sanitized/lib)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/compiler/frontend/source_files.cpp PROPERTIES
+  COMPILE_OPTIONS --embed-dir=${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
+get_target_property(compiler_sources lanewise_compiler SOURCES)
+add_executable(sanitized_compiler EXCLUDE_FROM_ALL ${compiler_sources} sanitizer_options.cpp
+               ${PROJECT_SOURCE_DIR}/src/compiler/tools/compiler_main.cpp)
+set_target_properties(sanitized_compiler PROPERTIES OUTPUT_NAME lanewise-compiler
+  RUNTIME_OUTPUT_DIRECTORY ${sanitized_lib}/lanewise EXPORT_COMPILE_COMMANDS OFF)
+set(flags -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+target_compile_options(sanitized_compiler PRIVATE -O0 ${flags})
+target_link_options(sanitized_compiler PRIVATE ${flags})
+target_include_directories(sanitized_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(sanitized_compiler PRIVATE $<TARGET_PROPERTY:lanewise_compiler,LINK_LIBRARIES>)
+lanewise_precompile(sanitized_compiler ${LANEWISE_COMPILER_HEADERS})
+add_custom_command(TARGET sanitized_compiler POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E copy ${LANEWISE_SUPPORT_DIR}/compiler-rt.a ${sanitized_lib}/lanewise)
+add_custom_command(OUTPUT ${sanitized_lib}/liblanewise.so DEPENDS lanewise_icd
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:lanewise_icd> ${sanitized_lib})
+target_sources(sanitized_compiler PRIVATE ${sanitized_lib}/liblanewise.so)

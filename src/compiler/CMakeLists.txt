@@ -17,7 +17,7 @@ target_link_options(lanewise_compiler INTERFACE LINKER:--as-needed)
 set(clang_resources ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
 set_source_files_properties(frontend/source_files.cpp PROPERTIES
   COMPILE_OPTIONS --embed-dir=${clang_resources}/include)
-lanewise_precompile(lanewise_compiler
+set(LANEWISE_COMPILER_HEADERS
   <llvm/ADT/PostOrderIterator.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringSwitch.h>
   <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/Analysis/VectorUtils.h>
   <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h> <llvm/IR/IntrinsicInst.h>
@@ -25,7 +25,9 @@ lanewise_precompile(lanewise_compiler
   <llvm/Support/Error.h> <llvm/Support/FormatVariadic.h> <llvm/Support/KnownBits.h>
   <llvm/Target/TargetMachine.h> <llvm/Transforms/Utils/BasicBlockUtils.h>
   <llvm/Transforms/Utils/Cloning.h> <llvm/Transforms/Utils/Local.h>
-  <array> <filesystem> <map> <optional> <set> <span> <string> <variant> <vector>)
+  <array> <filesystem> <map> <optional> <set> <span> <string> <variant> <vector>
+  CACHE INTERNAL "System headers that most files of the compiler include")
+lanewise_precompile(lanewise_compiler ${LANEWISE_COMPILER_HEADERS})
 
 file(GLOB registered_passes CONFIGURE_DEPENDS tools/passes/*.cpp)
 add_executable(lanewise-opt tools/opt_main.cpp ${registered_passes})
