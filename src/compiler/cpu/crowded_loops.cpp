@@ -1,5 +1,7 @@
 #include "compiler/cpu/crowded_loops.h"
 
+#include "compiler/support/tally.h"
+
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
@@ -8,6 +10,8 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kCrowdedLoops("crowded-loops");
 
 /// A load, a store and the wait between them.
 constexpr unsigned kInstructionsPerSpill = 3;
@@ -60,6 +64,7 @@ public:
   }
 
   void replaceWith(ArrayRef<Pass> passes) {
+    kCrowdedLoops.add();
     const auto isElsewhere = [&](const BasicBlock *block) { return block != &loop_; };
     BasicBlock *entry = *find_if(predecessors(&loop_), isElsewhere);
     BasicBlock *exit = *find_if(successors(&loop_), isElsewhere);

@@ -1,5 +1,7 @@
 #include "compiler/cpu/gapped_stores.h"
 
+#include "compiler/support/tally.h"
+
 #include <llvm/ADT/bit.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
@@ -12,7 +14,10 @@ using namespace llvm::PatternMatch;
 namespace lanewise::cpu {
 namespace {
 
+const Tally kGappedStores("gapped-stores");
+
 void storeRuns(Instruction &store, Value *values, Value *address, APInt lanes) {
+  kGappedStores.add();
   IRBuilder<> builder(&store);
   while (!lanes.isZero()) {
     const unsigned first = lanes.countr_zero();

@@ -1,6 +1,7 @@
 #include "compiler/cpu/geometry.h"
 
 #include "abi/cpu_launch.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -10,6 +11,10 @@
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kFusedGroups("fused-groups");
+const Tally kStrips("strips");
+const Tally kFlatGroups("flat-groups");
 
 bool isNarrow(uint32_t row, unsigned lanes) {
   return row < 4 * lanes && (row % lanes != 0 || row == lanes);
@@ -76,6 +81,7 @@ Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
   const unsigned mostLanes = key.plan == kScalarPlan && !manifest.usesSubGroups ? 1 : key.lanes;
   Geometry geometry{.lanes = mostLanes};
   if (!manifest.observesGroups) {
+    kFusedGroups.add();
     geometry.traversal = Traversal::Fused;
     geometry.widestTile = key.rowMultiple;
     geometry.lanes = std::min(geometry.lanes, key.rowMultiple);
@@ -90,9 +96,11 @@ Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
       std::ranges::copy(*size, geometry.extents.begin());
     if (size && !itemsCooperate && !manifest.usesSubGroups && mostLanes > 1 &&
         isNarrow((*size)[0], mostLanes)) {
+      kStrips.add();
       geometry.traversal = Traversal::Strips;
       geometry.extents[0] = key.globalSize ? std::optional((*key.globalSize)[0]) : std::nullopt;
     } else if (isFlatBetter(manifest, size, mostLanes)) {
+      kFlatGroups.add();
       geometry.traversal = Traversal::Flat;
       geometry.extents = {std::nullopt, 1, 1};
       if (size)

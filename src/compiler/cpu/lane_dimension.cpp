@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/group_shapes.h"
 #include "compiler/simd/access_groups.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -11,6 +12,8 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kLaneDimensions("lane-dimensions");
 
 constexpr double kAssumedTrips = 16;
 /// Relative to a gather or scatter.
@@ -78,6 +81,7 @@ void chooseLaneDimension(ItemFunction &item, bool smallBuffers) {
   }
   if (best != 0)
     exchangeLoops(item, best);
+  kLaneDimensions.add(best != 0);
   geometry.fitLanesTo(geometry.extents[0]);
 }
 

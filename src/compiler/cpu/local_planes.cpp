@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/group_shapes.h"
 #include "compiler/simd/access_groups.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Operator.h>
@@ -13,6 +14,8 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kLocalPlanes("local-planes");
 
 constexpr int64_t kMostRecordBytes = 64;
 constexpr double kAssumedTrips = 8;
@@ -124,6 +127,7 @@ void layOutLocalPlanes(const ItemFunction &item, bool smallObjects) {
       *item.function, withTile({.lanes = item.geometry.lanes, .smallObjects = smallObjects}, {},
                                *item.function, item.geometry, false));
   erase_if(arrays, [&](const Records &records) { return !planesPay(records, shapes); });
+  kLocalPlanes.add(arrays.size());
   for_each(arrays, moveToPlanes);
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/cpu/narrowing.h"
 
 #include "compiler/simd/shape_analysis.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -12,6 +13,9 @@ using namespace llvm::PatternMatch;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kNarrowedRegions("narrowed-regions");
+const Tally kRowLimits("row-limits");
 
 constexpr unsigned kDeepestLimit = 8;
 
@@ -71,6 +75,7 @@ public:
     position->removeAttr(Attribute::Range);
     position->addAttr(Attribute::get(position->getContext(), Attribute::Range,
                                      ConstantRange(APInt(bits, 0), APInt(bits, extent))));
+    kNarrowedRegions.add();
     changed_ = true;
   }
 
@@ -103,6 +108,7 @@ private:
     if (isInclusive)
       limit = builder.CreateBinaryIntrinsic(Intrinsic::uadd_sat, limit, builder.getInt64(1));
     emitStateStore(builder, limit, offsetof(RegionReport, rowLimit));
+    kRowLimits.add();
     region_.reportsRowLimit = true;
   }
 

@@ -1,5 +1,7 @@
 #include "compiler/cpu/native_masked_loads.h"
 
+#include "compiler/support/tally.h"
+
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -11,6 +13,8 @@ using namespace llvm::PatternMatch;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kNativeMaskedLoads("native-masked-loads", "+avx");
 
 unsigned lengthOf(const Value *vector) {
   return cast<FixedVectorType>(vector->getType())->getNumElements();
@@ -66,6 +70,7 @@ void useNativeMaskedLoads(Function &function) {
     // LLVM loads narrower elements one by one.
     if (bits != 32 && bits != 64)
       continue;
+    kNativeMaskedLoads.add();
     IRBuilder<> builder(&load);
     Value *loaded = builder.CreateBitOrPointerCast(
         loadBySigns(builder, address, signsOf(builder, mask, bits)), load.getType());

@@ -1,6 +1,7 @@
 #include "compiler/cpu/private_memory.h"
 
 #include "compiler/simd/chunk.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
@@ -13,6 +14,8 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kPrivateArrays("private-arrays");
 
 /// Arrays between which some pointer chooses, with everything that points into them.
 struct Family {
@@ -238,6 +241,7 @@ void placePrivateMemory(ItemFunction &item, ArrayRef<Barrier> barriers) {
     if (!array)
       continue;
     const Family family = findFamily(*cast<AllocaInst>(array));
+    kPrivateArrays.add();
     Placement(item, family, reach.separates(family)).place();
   }
 }

@@ -1,5 +1,7 @@
 #include "compiler/cpu/recomputation.h"
 
+#include "compiler/support/tally.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/PatternMatch.h>
@@ -9,6 +11,9 @@ using namespace llvm::PatternMatch;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kSplitCounters("split-counters");
+const Tally kRecomputedValues("recomputed-values");
 
 constexpr size_t kLongestRecipe = 48;
 
@@ -138,6 +143,7 @@ void splitCounters(Function &function, ArrayRef<Barrier> barriers,
           stepsUniformly(phi.getIncomingValueForBlock(loop->getLoopLatch()), phi, group))
         counters.emplace_back(&phi, loop);
   }
+  kSplitCounters.add(counters.size());
   for (const auto &[counter, loop] : counters)
     splitCounter(*counter, *loop, group);
   for (const auto &[counter, loop] : counters)
@@ -151,6 +157,7 @@ void recomputeAtUses(ArrayRef<Instruction *> values, const simd::ShapeAnalysis &
     if (std::optional<Recipe> recipe = findRecipe(*value, group))
       recipes.emplace_back(value, std::move(*recipe));
 
+  kRecomputedValues.add(recipes.size());
   SmallVector<std::pair<Use *, Value *>> replacements;
   for (const auto &[value, recipe] : recipes) {
     SmallDenseMap<BasicBlock *, Value *> copies{{value->getParent(), value}};

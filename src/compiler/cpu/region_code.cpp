@@ -13,6 +13,7 @@
 #include "compiler/simd/vectorise.h"
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/safe_division.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -21,6 +22,13 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kTileColumns("tile-columns");
+const Tally kTileRows("tile-rows");
+const Tally kLeadIns("lead-ins");
+const Tally kRowWalks("row-walks");
+const Tally kScalarByCost("scalar-by-cost");
+const Tally kVectorsWithinItem("vectors-within-item");
 
 /// A longer region gains too little from a second copy to pay for compiling it.
 constexpr unsigned kMostInstructionsTwice = 6000;
@@ -47,6 +55,7 @@ public:
       transposeRowWalks();
     const simd::ShapeAnalysis shapes = analyseCareful();
     if (mayBeScalar && key_.plan == kModelPlan && favoursScalar(shapes)) {
+      kScalarByCost.add();
       code_.choice.rivals = {kFirstTilePlan};
       return keepScalar("its accesses would be gathers and scatters, with little else to do");
     }
@@ -55,6 +64,7 @@ public:
     if (key_.effort == Effort::Tuned && region_.extents[0].value_or(code_.lanes) >= code_.lanes &&
         function_.getInstructionCount() < kMostInstructionsTwice) {
       code_.leadIn = markStreams(function_, shapes, options_.item, options_.manifest, key_);
+      kLeadIns.add(code_.leadIn != nullptr);
       addFastCode();
     } else {
       code_.careful = simd::vectorise(function_, shapes, remarks());
@@ -107,6 +117,7 @@ private:
   /// A work-item that runs alone can still put its loops on vectors, and have the built-in
   /// functions of its short vectors work on all elements at once.
   void vectoriseWithinItem() {
+    kVectorsWithinItem.add();
     offerVectorForms(function_);
     const auto run = [&](const Twine &passes) {
       runLlvmPasses(function_, (passes + ",instcombine<no-verify-fixpoint>,simplifycfg").str(),
@@ -134,6 +145,7 @@ private:
     walksRows_ = walks.exist;
     if (walks.transposable.empty())
       return;
+    kRowWalks.add();
     unrollInPart(function_, walks.transposable, geometry_.lanes);
     runLlvmPasses(function_,
                   "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg",
@@ -151,6 +163,8 @@ private:
     if (walksRows_)
       preferRival(code_.choice.rivals, kScalarPlan);
     const Tile &tile = code_.choice.tile;
+    kTileColumns.add(tile.columns > 1);
+    kTileRows.add(tile.rows > 1);
     code_.hasPartialTiles =
         code_.leadIn || !divides(0, code_.lanes * tile.columns) || !divides(1, tile.rows);
     const simd::ShapeAnalysis shapes = analyseFast(tile);

@@ -3,6 +3,7 @@
 #include "compiler/cpu/calculation.h"
 #include "compiler/simd/access_groups.h"
 #include "compiler/simd/addresses.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -16,6 +17,8 @@ using namespace llvm::PatternMatch;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kRounds("rounds");
 
 /// Every round repeats what comes before the loop.
 constexpr unsigned kMostRepeatedInstructions = 48;
@@ -165,6 +168,7 @@ std::optional<RegionGraph> cutIntoRounds(const ItemFunction &item, const KernelM
     round.function().eraseFromParent();
     return std::nullopt;
   }
+  kRounds.add();
   LoopAtRound rest(*item.function, "rest");
   round.keepOneIteration();
   rest.keepLaterIterations();

@@ -1,6 +1,7 @@
 #include "compiler/cpu/unrolling.h"
 
 #include "compiler/cpu/barriers.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
@@ -16,6 +17,8 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kUnrolledLoops("unrolled-loops");
 
 /// Instructions that an unrolled loop may have, by what unrolling gains.
 struct Budget {
@@ -129,6 +132,7 @@ bool unrollLoops(Function &function, Effort effort) {
       changed.insert(outer);
     unrolled |= unroller.unroll(*loop, trips);
   }
+  kUnrolledLoops.add(unrolled);
   return unrolled;
 }
 

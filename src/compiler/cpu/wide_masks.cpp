@@ -1,6 +1,7 @@
 #include "compiler/cpu/wide_masks.h"
 
 #include "compiler/cpu/recomputation.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -9,6 +10,8 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kWideMasks("wide-masks");
 
 bool isMask(const Instruction &instruction) {
   return instruction.getType()->isVectorTy() && instruction.getType()->getScalarSizeInBits() == 1;
@@ -25,6 +28,7 @@ public:
         if (!isa<PHINode>(use.getUser()) &&
             (isa<PHINode>(mask) || blockOf(use) != mask->getParent()))
           farUses.push_back(&use);
+    kWideMasks.add(farUses.size());
     for (Use *use : farUses)
       use->set(IRBuilder<>(cast<Instruction>(use->getUser())).CreateIsNeg(wideFormOf(*use)));
     for (Instruction *mask : masks)

@@ -1,5 +1,7 @@
 #include "compiler/simd/full_iterations.h"
 
+#include "compiler/support/tally.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -7,6 +9,8 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kFullIterations("full-iterations");
 
 constexpr StringLiteral kVotePrefix = "simd.all_within.";
 constexpr unsigned kMostInstructions = 250;
@@ -91,6 +95,7 @@ bool splitOffFullIterations(Function &function, const ShapeAnalysis &shapes) {
   for (Loop *loop : shapes.flow().loops().getLoopsInPreorder())
     if (const std::optional<BoundedLoop> bounded = asBoundedLoop(*loop, shapes))
       loops.push_back(*bounded);
+  kFullIterations.add(loops.size());
   for_each(loops, split);
   if (!loops.empty())
     normaliseControlFlow(function);

@@ -1,6 +1,7 @@
 #include "compiler/simd/lane_by_lane.h"
 
 #include "compiler/simd/addresses.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/IR/Module.h>
 
@@ -8,6 +9,8 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kLaneByLane("lane-by-lane");
 
 /// A widened value on the stack, where a loop can index its lanes. Volatile accesses keep it there,
 /// because extracting a lane from a register costs more than loading it.
@@ -112,6 +115,7 @@ void forEachLaneOn(Emitter &emitter, Value *lanes, function_ref<void(Value *lane
 } // namespace
 
 Value *runLaneByLane(Emitter &emitter, Instruction &instruction, unsigned part) {
+  kLaneByLane.add();
 
   SmallVector<LaneReader> operands;
   for (Value *operand : instruction.operands())

@@ -5,6 +5,7 @@
 
 #include "compiler/simd/bundles.h"
 #include "compiler/support/llvm_passes.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
@@ -19,6 +20,8 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kMemoryOrder("memory-order");
 
 using Selections = SmallVector<Selection, 4>;
 
@@ -347,6 +350,7 @@ void computeInMemoryOrder(Function &function, const Permutations &permutations) 
     changed =
         changed ||
         Reordering(surroundings, order, {}, findPartings(loads, surroundings.dominators)).run();
+  kMemoryOrder.add(changed);
   if (changed)
     runLlvmPasses(function, "adce", nullptr);
 }

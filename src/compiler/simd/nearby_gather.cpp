@@ -1,5 +1,7 @@
 #include "compiler/simd/nearby_gather.h"
 
+#include "compiler/support/tally.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
@@ -7,6 +9,8 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kNearbyGathers("nearby-gathers", "+avx512bw");
 
 // vpermi2d picks sixteen 32-bit words from two registers.
 constexpr unsigned kLanes = 16;
@@ -41,6 +45,7 @@ std::optional<NearbyGather> NearbyGather::plan(Emitter &emitter, const AccessGro
   const auto address = indexedAddress(emitter, access->getPointerOperand(), part);
   if (!address)
     return std::nullopt;
+  kNearbyGathers.add();
   return NearbyGather(emitter, *access, *address);
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/simd/table_lookup.h"
 
 #include "compiler/simd/addresses.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -9,6 +10,8 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kTableLookups("table-lookups", "+avx512bw");
 
 // vpermi2d picks sixteen 32-bit words from two registers.
 constexpr unsigned kLanes = 16;
@@ -42,6 +45,7 @@ Value *lookUpInRegisters(Emitter &emitter, LoadInst &load, unsigned part) {
   if (!address || address->scale < elementBytes || address->base->getType() != table->getType())
     return nullptr;
 
+  kTableLookups.add();
   IRBuilder<> &builder = emitter.builder;
   Value *start = emitter.base(table, part);
   Type *type = address->indices->getType();

@@ -1,6 +1,7 @@
 #include "compiler/simd/transposed_access.h"
 
 #include "compiler/simd/permute.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -8,6 +9,8 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kTransposes("transposes");
 
 /// One access, for one column of parts.
 class Column {
@@ -66,6 +69,7 @@ bool isTransposed(const AccessGroup &group, const ShapeAnalysis &shapes) {
 }
 
 void widenTransposed(Emitter &emitter, const AccessGroup &group) {
+  kTransposes.add();
   const Chunk &chunk = emitter.chunk;
   Value *pointer = getLoadStorePointerOperand(group.leader);
   for (const auto &[access, displacement] : group.members) {

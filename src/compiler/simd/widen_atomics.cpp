@@ -1,6 +1,7 @@
 #include "compiler/simd/widen_atomics.h"
 
 #include "compiler/simd/lane_algebra.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -8,6 +9,8 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kCombinedAtomics("combined-atomics");
 
 /// Null for an operation whose operands cannot be combined first.
 Constant *identityOf(const AtomicRMWInst &update, Type *type) {
@@ -40,6 +43,7 @@ bool isCombinable(const Emitter &emitter, const AtomicRMWInst &update) {
 
 Value *combineAtomic(Emitter &emitter, AtomicRMWInst &update, unsigned part) {
   IRBuilder<> &builder = emitter.builder;
+  kCombinedAtomics.add();
   emitter.remark(update, Remark::Kind::UniformAccess);
   const AtomicRMWInst::BinOp operation = update.getOperation();
   const auto combine = [&](Value *earlier, Value *later) {

@@ -1,5 +1,7 @@
 #include "compiler/simd/widen_division.h"
 
+#include "compiler/support/tally.h"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Support/KnownBits.h>
 
@@ -7,6 +9,9 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kNarrowDivisions("narrow-divisions");
+const Tally kWideDivisions("wide-divisions", "+avx512dq");
 
 /// An estimate of a quotient up to this long is at most 1 too small.
 constexpr unsigned kEstimateBits = 45;
@@ -22,6 +27,7 @@ public:
 
   /// Up to 32 bits: the float has so many more that no rounding reaches the next whole number.
   Value *emitNarrow() {
+    kNarrowDivisions.add();
     const bool isShort = scalar_.getType()->getIntegerBitWidth() <= 16;
     Type *real = isShort ? builder_.getFloatTy() : builder_.getDoubleTy();
     Value *dividend = toReal(dividend_, real, isSigned_);
@@ -37,6 +43,7 @@ public:
 
   /// 64 bits: long division of the magnitudes, by estimates that are never too large.
   Value *emitWide() {
+    kWideDivisions.add();
     Value *inverse = reciprocal(1 - 0x1p-48, builder_.getDoubleTy());
     if (isSigned_)
       inverse = builder_.CreateUnaryIntrinsic(Intrinsic::fabs, inverse);

@@ -7,11 +7,17 @@
 #include "compiler/simd/record_access.h"
 #include "compiler/simd/table_lookup.h"
 #include "compiler/simd/transposed_access.h"
+#include "compiler/support/tally.h"
 
 using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kStridedAccesses("strided-accesses");
+const Tally kGuardedAccesses("guarded-accesses");
+const Tally kRecordAccesses("record-accesses");
+const Tally kGathersAndScatters("gathers-and-scatters");
 
 using Values = SmallVector<Value *>;
 
@@ -34,6 +40,8 @@ public:
       const auto bytes = leader_.getDataLayout().getTypeStoreSize(getLoadStoreType(&leader_));
       const bool isContiguous =
           shape_.span() == static_cast<int64_t>(bytes) * (emitter_.chunk.lanes - 1);
+      kStridedAccesses.add(!isContiguous);
+      kGuardedAccesses.add(shape_.guarded);
       remark(isContiguous ? Remark::Kind::VectorAccess : Remark::Kind::StridedAccess);
       return emitter_.choose(
           emitter_.guard(pointer_, part_), [&] { return accessDensely(*dense); }, scattered);
@@ -122,6 +130,7 @@ private:
 
   Values gatherOrScatter() {
     if (isRecordAccess(group_, emitter_.chunk.lanes)) {
+      kRecordAccesses.add();
       if (!stores())
         return gatherRecords(emitter_, group_, part_, mask_);
       scatterRecords(emitter_, group_, part_, mask_);
@@ -129,6 +138,7 @@ private:
     }
     if (!emitter_.isFull(mask_) && !hasInstruction())
       return emulate();
+    kGathersAndScatters.add();
     const std::optional<IndexedAddress> indexed = indexedAddress(emitter_, pointer_, part_);
     Values results;
     for (const GroupedAccess &member : group_.members) {
