@@ -43,6 +43,38 @@ SPECIALISED = """
     OpFunctionEnd
 """
 
+LOOSE = """
+    OpCapability Addresses
+    OpCapability Kernel
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %k "k"
+    OpDecorate %difference FPFastMathMode NotNaN|NotInf|NSZ|AllowRecip|Fast
+    %void = OpTypeVoid
+    %bool = OpTypeBool
+    %int = OpTypeInt 32 0
+    %float = OpTypeFloat 32
+    %three = OpTypeVector %int 3
+    %zero = OpConstant %int 0
+    %one = OpConstant %int 1
+    %far = OpConstant %int 35
+    %pointer = OpTypePointer CrossWorkgroup %three
+    %type = OpTypeFunction %void %pointer %float %int
+    %k = OpFunction %void None %type
+    %out = OpFunctionParameter %pointer
+    %x = OpFunctionParameter %float
+    %n = OpFunctionParameter %int
+    %entry = OpLabel
+    %difference = OpFSub %float %x %x
+    %is_nan = OpIsNan %bool %difference
+    %flag = OpSelect %int %is_nan %one %zero
+    %shifted = OpShiftLeftLogical %int %n %far
+    %cast = OpConvertFToU %int %x
+    %all = OpCompositeConstruct %three %flag %shifted %cast
+    OpStore %out %all
+    OpReturn
+    OpFunctionEnd
+"""
+
 COOPERATING = """
 kernel void k(global int *v, global atomic_int *count, local int *tile) {
     size_t l = get_local_id(0);
@@ -92,6 +124,12 @@ def test_specialisation_constants(device, assemble, capfd, constants, expected):
     device.launch(build(device, assemble(SPECIALISED), constants), 1, 1, out)
     assert out[0] == expected
     assert capfd.readouterr().out == "!"
+
+
+def test_fast_maths_shifts_and_casts_have_definite_results(device, assemble):
+    out = np.zeros(4, np.uint32)
+    device.launch(build(device, assemble(LOOSE)), 1, 1, out, np.inf, 5)
+    assert out[:3].tolist() == [1, 5 << 3, 2**32 - 1]
 
 
 def test_barriers_collectives_and_atomics_from_clang(device, execute, tmp_path):

@@ -48,8 +48,8 @@ template <typename T> T relaxed_pow(T x, T y) {
   if (isSmallPower(y)) [[unlikely]]
     return smallPower(x, y);
   T result = native_powr(fabs(x), y);
-  if (!(x > 0)) [[unlikely]]
-    result = choose(y == 0, T(1), signedPower(x, y, result));
+  if (!(x > 0) | isNan(result)) [[unlikely]]
+    result = choose(isUnitPower(x, y), T(1), signedPower(x, y, result));
   return result;
 }
 

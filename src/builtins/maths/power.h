@@ -41,15 +41,18 @@ template <typename T> T smallPower(T x, T y) {
   return x * x * choose(y == 2, T(1), choose(y == 3, x, x * x));
 }
 
+/// Where C specifies 1, though the other operand be infinite or NaN.
+template <typename T> bool isUnitPower(T x, T y) {
+  return (y == 0) | (x == 1) | ((x == -1) & isInfinite(y));
+}
+
 template <typename T> T pow(T x, T y) {
   if (isSmallPower(y)) [[unlikely]]
     return smallPower(x, y);
   const Power<T> power(x, y);
   T result = power.ordinaryValue;
-  if (!(power.isOrdinary & (x > 0))) [[unlikely]] {
-    const bool isOne = (y == 0) | (x == 1) | ((x == -1) & isInfinite(y));
-    result = choose(isOne, T(1), signedPower(x, y, power.value(x, y)));
-  }
+  if (!(power.isOrdinary & (x > 0))) [[unlikely]]
+    result = choose(isUnitPower(x, y), T(1), signedPower(x, y, power.value(x, y)));
   return result;
 }
 

@@ -1,7 +1,9 @@
 #include "compiler/cpu/barriers.h"
 
+#include "compiler/cpu/combination.h"
 #include "compiler/cpu/counted_loop.h"
 #include "compiler/simd/lane_algebra.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
 
@@ -9,6 +11,8 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 namespace {
+
+const Tally kGroupCollectives("group-collectives");
 
 /// The same on every CPU and at every lane count, because it decides how floats are rounded.
 constexpr unsigned kAccumulators = 16;
@@ -83,6 +87,7 @@ std::vector<Barrier> isolateBarriers(ItemFunction &item) {
 }
 
 void emitGroupStep(IRBuilderBase &builder, const GroupStep &step, Value *scratch, Value *count) {
+  kGroupCollectives.add();
   Value *operands = offsetBy(builder, scratch, step.operands);
   Value *result = offsetBy(builder, scratch, step.result);
   count = builder.CreateZExtOrTrunc(count, builder.getInt32Ty());
@@ -99,7 +104,7 @@ void emitGroupStep(IRBuilderBase &builder, const GroupStep &step, Value *scratch
   auto *vector = FixedVectorType::get(step.type, kAccumulators);
   Constant *identity = identityOf(step.collective.combiner, vector);
   const auto combine = [&](Value *earlier, Value *later) {
-    return emitCombine(builder, step.collective.combiner, earlier, later);
+    return emitDefiniteCombine(builder, step.collective.combiner, earlier, later);
   };
   BasicBlock *before = builder.GetInsertBlock();
   Value *total = nullptr;

@@ -1,6 +1,6 @@
 #include "compiler/cpu/lane_calls.h"
 
-#include "compiler/kernel/collectives.h"
+#include "compiler/cpu/combination.h"
 #include "compiler/library/machine_operations.h"
 #include "compiler/simd/lane_algebra.h"
 
@@ -53,7 +53,7 @@ Value *widenCollective(IRBuilderBase &builder, const Collective &collective,
   }
 
   const auto combine = [&](Value *earlier, Value *later) {
-    return emitCombine(builder, collective.combiner, earlier, later);
+    return emitDefiniteCombine(builder, collective.combiner, earlier, later);
   };
   Constant *identity = identityOf(collective.combiner, operands[0]->getType());
   Value *values = builder.CreateSelect(mask, operands[0], identity);

@@ -8,12 +8,14 @@
 #include "compiler/cpu/entry_point.h"
 #include "compiler/cpu/explanation.h"
 #include "compiler/cpu/gapped_stores.h"
+#include "compiler/cpu/hidden_constants.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/lane_dimension.h"
 #include "compiler/cpu/local_planes.h"
 #include "compiler/cpu/loop_alignment.h"
 #include "compiler/cpu/narrowing.h"
+#include "compiler/cpu/native_casts.h"
 #include "compiler/cpu/native_masked_loads.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/rounds.h"
@@ -23,9 +25,11 @@
 #include "compiler/cpu/waiting.h"
 #include "compiler/cpu/wide_masks.h"
 #include "compiler/cpu/work_source.h"
+#include "compiler/cpu/wrapping.h"
 #include "compiler/simd/shape_analysis.h"
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/safe_division.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/MC/MCSubtargetInfo.h>
@@ -35,6 +39,9 @@ using namespace lanewise::cpu;
 
 namespace lanewise {
 namespace {
+
+const Tally kStreamingStores("streaming-stores");
+const Tally kPrefetches("prefetches");
 
 constexpr unsigned kMostUnrollRounds = 4;
 
@@ -53,6 +60,9 @@ public:
     prepareFunctions();
     if (Error error = inlineCalls(kernel))
       return error;
+    for (Function &function : module_)
+      if (!function.isDeclaration())
+        makeVariantsAgree(function);
     const bool cooperate = itemsCooperate(kernel);
     ItemFunction item =
         makeItemFunction(kernel, manifest_, key_, chooseGeometry(manifest_, key_, cooperate));
@@ -104,7 +114,10 @@ public:
     unlockLocalAtomics(*entry);
     allowAnyAlignment(*entry);
     lowerStreams(*entry, key_, info);
+    kStreamingStores.add(info.bypassesCache);
+    kPrefetches.add(info.mayPrefetch);
     optimiseEntry(*entry);
+    useNativeCasts(*entry);
     if (isTuned())
       splitCrowdedLoops(*entry, vectorRegistersOf(machine_));
     if (machine_.getMCSubtargetInfo()->checkFeatures("+avx512f")) {
@@ -157,6 +170,15 @@ private:
         access.setMetadata(LLVMContext::MD_nontemporal, nullptr);
     }
     runLlvmPasses(module_, ("function(" + kPromote + ")").str(), &machine_);
+  }
+
+  /// The last step that is the same for all variants.
+  void makeVariantsAgree(Function &function) {
+    // Fences would stand in the way of what inlining has made foldable.
+    if (manifest_.floatMode != FloatMode{})
+      run(function, {kPromote});
+    hideConstants(function, manifest_.floatMode);
+    wrapSignedOverflow(function);
   }
 
   void finishOutOfLine(Function &function) {

@@ -1,5 +1,6 @@
 #include "compiler/cpu/split_vectors.h"
 
+#include "compiler/support/arithmetic_fence.h"
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -102,6 +103,18 @@ void expandBlockAccess(MemIntrinsic &block) {
   block.eraseFromParent();
 }
 
+/// LLVM's scalariser does not know this intrinsic.
+void splitFence(Instruction &fence) {
+  IRBuilder<> builder(&fence);
+  Value *result = PoisonValue::get(fence.getType());
+  for (const unsigned index : seq(cast<FixedVectorType>(fence.getType())->getNumElements())) {
+    Value *element = builder.CreateExtractElement(fence.getOperand(0), index);
+    result = builder.CreateInsertElement(result, emitArithmeticFence(builder, element), index);
+  }
+  fence.replaceAllUsesWith(result);
+  fence.eraseFromParent();
+}
+
 template <typename... Kinds> SmallVector<Instruction *> collect(Function &function) {
   SmallVector<Instruction *> found;
   for (Instruction &instruction : instructions(function))
@@ -124,6 +137,9 @@ bool hasWideVectors(const Function &function) {
 void splitVectors(Function &function) {
   for (Instruction *block : collect<MemIntrinsic>(function))
     expandBlockAccess(cast<MemIntrinsic>(*block));
+  for (Instruction *call : collect<IntrinsicInst>(function))
+    if (isArithmeticFence(*call) && call->getType()->isVectorTy())
+      splitFence(*call);
   if (none_of(instructions(function), [](const Instruction &instruction) {
         return instruction.getType()->isVectorTy() ||
                any_of(instruction.operands(),

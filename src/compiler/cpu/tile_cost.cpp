@@ -5,6 +5,7 @@
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/record_access.h"
 #include "compiler/simd/transposed_access.h"
+#include "compiler/support/arithmetic_fence.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -68,7 +69,8 @@ Timing timingOf(const simd::AccessGroup &group, const simd::ShapeAnalysis &shape
 }
 
 Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shapes) {
-  if (isa<PHINode>(instruction) || instruction.isTerminator() || simd::isHint(instruction))
+  if (isa<PHINode>(instruction) || instruction.isTerminator() || simd::isHint(instruction) ||
+      isArithmeticFence(instruction))
     return {0, 0};
   if (shapes.shapeOf(&instruction).hasBase())
     return {0.05, 0};

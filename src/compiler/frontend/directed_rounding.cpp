@@ -1,5 +1,7 @@
 #include "compiler/frontend/directed_rounding.h"
 
+#include "compiler/support/arithmetic_fence.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -39,30 +41,13 @@ bool rounds(const Instruction &instruction) {
          instruction.getType()->isFPOrFPVectorTy();
 }
 
-Value *fence(IRBuilderBase &builder, Value *value) {
-  Type *type = value->getType();
-  if (type->isFPOrFPVectorTy())
-    return builder.CreateArithmeticFence(value, type);
-  // Only floats can be fenced, so an integer is mixed with a zero that is made from one.
-  Constant *one = ConstantFP::get(builder.getFloatTy(), 1.0);
-  Value *zero = builder.CreateXor(builder.CreateBitCast(fence(builder, one), builder.getInt32Ty()),
-                                  builder.CreateBitCast(one, builder.getInt32Ty()));
-  zero = builder.CreateZExtOrTrunc(zero, type->getScalarType());
-  if (const auto *vector = dyn_cast<VectorType>(type))
-    zero = builder.CreateVectorSplat(vector->getElementCount(), zero);
-  return builder.CreateXor(value, zero);
-}
-
 void fenceBothSides(Instruction &instruction) {
   IRBuilder<> builder(&instruction);
   for (Use &operand : instruction.operands())
     if (operand->getType()->isFPOrFPVectorTy() || isa<CastInst>(instruction))
-      operand.set(fence(builder, operand));
-  if (!instruction.getType()->isFPOrFPVectorTy())
-    return;
-  builder.SetInsertPoint(instruction.getNextNode());
-  Value *result = fence(builder, &instruction);
-  instruction.replaceUsesWithIf(result, [&](Use &use) { return use.getUser() != result; });
+      operand.set(emitArithmeticFence(builder, operand));
+  if (instruction.getType()->isFPOrFPVectorTy())
+    fenceResult(instruction);
 }
 
 } // namespace

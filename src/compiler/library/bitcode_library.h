@@ -30,6 +30,8 @@ public:
   /// The library must export the name. Gives the form that suits the options, if there are several.
   llvm::Function &declare(const LibraryName &name);
 
+  bool hasDefiniteCasts() const { return options.definiteCasts; }
+
   /// Defines all declared functions, with internal linkage.
   llvm::Error link();
 

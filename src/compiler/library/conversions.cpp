@@ -215,8 +215,10 @@ struct Conversion {
       value = builder.CreateFPExt(value, type->getWithNewType(builder.getFloatTy()));
     if (saturates)
       return saturateToInteger(builder, value, to, type, rounding);
-    return builder.CreateFreeze(
-        castToInteger(builder, roundToInteger(builder, value, rounding), to, type));
+    value = roundToInteger(builder, value, rounding);
+    return call.library.hasDefiniteCasts()
+               ? emitDefiniteCast(builder, value, type, to.isSigned)
+               : builder.CreateFreeze(castToInteger(builder, value, to, type));
   }
 };
 
@@ -249,6 +251,23 @@ Value *emitFloatToFloat(IRBuilderBase &builder, Value *value, Type *type, Roundi
     return narrowToNearest(builder, value, truncated);
   Value *isNegative = builder.CreateFCmpOLT(value, ConstantFP::getZero(value->getType()));
   return roundOutwards(builder, truncated, isInexact, isNegative, rounding);
+}
+
+Value *emitDefiniteCast(IRBuilderBase &builder, Value *value, Type *type, bool isSigned) {
+  if (value->getType()->getScalarSizeInBits() < 32)
+    value = builder.CreateFPExt(value, type->getWithNewType(builder.getFloatTy()));
+  const unsigned bits = type->getScalarSizeInBits();
+  if (!isSigned && bits >= 32)
+    return saturateToInteger(builder, value, {bits, isSigned}, type, Rounding::Zero);
+
+  const IntegerRange wide{std::max(bits, 32U), true};
+  Type *wideType = type->getWithNewBitWidth(wide.bits);
+  Value *limit =
+      ConstantFP::get(value->getType(), std::ldexp(1.0, static_cast<int>(wide.valueBits())));
+  Value *fits = builder.CreateFCmpOLT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, value), limit);
+  Value *cast = builder.CreateFPToSI(value, wideType);
+  return builder.CreateTrunc(
+      builder.CreateSelect(fits, cast, ConstantInt::get(wideType, wide.lowest())), type);
 }
 
 Expander findConversion(const Signature &signature) {

@@ -15,4 +15,10 @@ std::optional<Rounding> consumeRoundingSuffix(llvm::StringRef &text);
 llvm::Value *emitFloatToFloat(llvm::IRBuilderBase &builder, llvm::Value *value, llvm::Type *type,
                               Rounding rounding);
 
+/// From floating point to an integer type, towards zero, with a result for every value. Where it
+/// does not fit, `int` and `long` give their least value, as x86 does, and narrower types keep the
+/// low bits of the `int`. x86 has no common rule for `uint` and `ulong`, which saturate.
+llvm::Value *emitDefiniteCast(llvm::IRBuilderBase &builder, llvm::Value *value, llvm::Type *type,
+                              bool isSigned);
+
 } // namespace lanewise

@@ -16,6 +16,9 @@ struct BuiltinOptions {
   /// They choose among instructions, such as estimates, that only some CPUs have.
   llvm::StringRef x86Features;
   FloatMode floatMode;
+  /// Conversions to integers without `_sat` give what emitDefiniteCast does, and not just any
+  /// value.
+  bool definiteCasts = false;
 };
 
 /// Replaces each call of a built-in function in a spir64 module by instructions, or by calls of

@@ -11,8 +11,11 @@
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
@@ -33,6 +36,9 @@ Expected<BuildOptions> parseCompileOptions(StringRef text) {
                    "so the two must be the same");
   // Any program may be launched in checked mode, even from a binary that was saved long before.
   options->lineTables = true;
+  // See restorePlainCasts() for the first. On the CPU, infinities work under any options.
+  options->clangArguments.insert(options->clangArguments.begin(),
+                                 {"-fno-strict-float-cast-overflow", "-Wno-nan-infinity-disabled"});
   return options;
 }
 
@@ -62,6 +68,20 @@ Error checkMemoryLimits(const ProgramManifest &manifest) {
   return check("the program", manifest.variableBytes, "variables", kMaxStaticDataBytes);
 }
 
+/// Clang folds the cast of a literal that is out of range to poison, unless it is told to write
+/// saturating casts. Made plain again, they give what the same value would at run time.
+void restorePlainCasts(Module &module) {
+  for (Function &function : module) {
+    const bool isSigned = function.getIntrinsicID() == Intrinsic::fptosi_sat;
+    if (!isSigned && function.getIntrinsicID() != Intrinsic::fptoui_sat)
+      continue;
+    for (User *call : make_early_inc_range(function.users()))
+      ReplaceInstWithInst(cast<Instruction>(call),
+                          CastInst::Create(isSigned ? Instruction::FPToSI : Instruction::FPToUI,
+                                           call->getOperand(0), call->getType()));
+  }
+}
+
 Error finish(Module &module, BinaryKind kind, Reply &reply) {
   if (kind == BinaryKind::Executable) {
     if (Error error = checkCalls(module, isBuiltin))
@@ -89,6 +109,8 @@ Error compileProgram(const CompileRequest &request, LLVMContext &context, Reply 
   const std::unique_ptr<Module> module = readUnit(request.unit, *options, {}, context, reply);
   if (!module)
     return Error::success();
+  if (request.unit.language == Language::OpenClC)
+    restorePlainCasts(*module);
   // Every variant would start with this, and it makes the saved program much smaller. SROA would go
   // further, and delete the stray accesses that checked mode is to find.
   if (options->optimise || !options->debugInfo)

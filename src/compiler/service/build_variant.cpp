@@ -1,6 +1,7 @@
 #include "compiler/service/build_variant.h"
 
 #include "compiler/check/instrument.h"
+#include "compiler/cpu/defined_results.h"
 #include "compiler/cpu/lower_kernel.h"
 #include "compiler/cpu/runtime_calls.h"
 #include "compiler/debug/visible_variables.h"
@@ -19,7 +20,9 @@
 #include "compiler/support/bitcode.h"
 #include "compiler/support/emit_code.h"
 #include "compiler/support/failure.h"
+#include "compiler/support/tally.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -73,9 +76,12 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   observe("extract", module);
 
   cpu::lowerPrintfToCalls(module);
+  for (Function &function : module)
+    cpu::defineResults(function);
   if (Error error = linkBuiltins(module, {.relaxedMath = options.relaxedMath,
                                           .x86Features = machine.getTargetFeatureString(),
-                                          .floatMode = manifest.floatMode}))
+                                          .floatMode = manifest.floatMode,
+                                          .definiteCasts = true}))
     return error;
   observe("link-builtins", module);
 
@@ -136,13 +142,16 @@ Error buildVariant(const VariantRequest &request, LLVMContext &context, Reply &r
     return machine.takeError();
 
   StepDumper dumper(request);
+  Tally::clearAll();
   context.setDiscardValueNames(!dumper.isEnabled() && request.key.check == CheckLevel::Off);
   std::unique_ptr<Module> module;
   if (Error error =
           lowerVariant(request, *machine, context, dumper, reply.variant).moveInto(module))
     return error;
-  if (dumper.isEnabled())
+  if (dumper.isEnabled()) {
+    dumper.write("tally", arrayRefFromStringRef(Tally::report(*machine->getMCSubtargetInfo())));
     dumper.write("s", emitCode(*CloneModule(*module), *machine, CodeGenFileType::AssemblyFile));
+  }
   const Bytes object = emitCode(*module, *machine, CodeGenFileType::ObjectFile);
   if (Error error = joinErrors(dumper.takeError(), linkCpuObject(object).moveInto(reply.code)))
     return error;

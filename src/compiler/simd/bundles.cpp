@@ -1,5 +1,7 @@
 #include "compiler/simd/bundles.h"
 
+#include "compiler/support/arithmetic_fence.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -16,7 +18,7 @@ bool worksOnEachLane(const Instruction &operation) {
            cast->getSrcTy()->getWithNewType(cast->getDestTy()->getScalarType()) ==
                cast->getDestTy();
   return isa<BinaryOperator, UnaryOperator, CmpInst, SelectInst, FreezeInst, PHINode>(operation) ||
-         (call && isTriviallyVectorizable(call->getIntrinsicID()));
+         isArithmeticFence(operation) || (call && isTriviallyVectorizable(call->getIntrinsicID()));
 }
 
 Value *operandLike(Value *member, const Use &model) {

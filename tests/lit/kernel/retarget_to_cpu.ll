@@ -6,16 +6,27 @@
 ; CHECK: target triple = "x86_64
 target triple = "spir64"
 
-; CHECK-LABEL: define float @sqrtf.cl(
-; FMA: call nnan ninf nsz float @llvm.fma.f32(
-; SSE: fmul nnan ninf nsz float
-; SSE-NEXT: fadd nnan ninf nsz float
-; CHECK: [[QUARTER:%.*]] = fmul nnan ninf nsz float %{{.*}}, 2.500000e-01
+; CHECK-LABEL: define float @sqrtf.cl(float %x)
+; FMA: call float @llvm.fma.f32(
+; SSE: fmul float
+; SSE-NEXT: fadd float
+; CHECK: [[QUARTER:%.*]] = fmul float %{{.*}}, 2.500000e-01
 ; CHECK: ret float [[QUARTER]]
-define spir_func float @sqrtf(float %x) {
+define spir_func nofpclass(nan inf) float @sqrtf(float nofpclass(nan inf) %x) "no-nans-fp-math"="true" {
   %sum = call fast float @llvm.fmuladd.f32(float %x, float %x, float %x)
   %quarter = fdiv fast float %sum, 4.0
   ret float %quarter
 }
 
+; CHECK-LABEL: define float @least.cl(
+; CHECK: call float @sqrtf.cl(float %x)
+; CHECK: fcmp olt float %y, %root
+; CHECK: select
+define spir_func float @least(float %x, float %y) {
+  %root = call fast spir_func nofpclass(nan) float @sqrtf(float nofpclass(inf) %x)
+  %least = call float @llvm.minnum.f32(float %root, float %y)
+  ret float %least
+}
+
+; CHECK-NOT: no-nans-fp-math
 ; CHECK: "prefer-vector-width"="512" "probe-stack"="inline-asm"

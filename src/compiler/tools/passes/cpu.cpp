@@ -1,7 +1,17 @@
-// The passes of compiler/cpu/ that need no manifest. LANEWISE_DUMP_DIR shows the others' work.
+// The passes of compiler/cpu/ that need no manifest. The others run in cpu_pipeline.cpp.
 #include "compiler/cpu/atomics.h"
+#include "compiler/cpu/crowded_loops.h"
+#include "compiler/cpu/defined_results.h"
+#include "compiler/cpu/gapped_stores.h"
+#include "compiler/cpu/hidden_constants.h"
+#include "compiler/cpu/loop_alignment.h"
+#include "compiler/cpu/native_casts.h"
+#include "compiler/cpu/native_masked_loads.h"
 #include "compiler/cpu/split_vectors.h"
 #include "compiler/cpu/unrolling.h"
+#include "compiler/cpu/wide_masks.h"
+#include "compiler/cpu/wrapping.h"
+#include "compiler/kernel/program_options.h"
 #include "compiler/tools/pass_registry.h"
 
 using namespace llvm;
@@ -11,6 +21,25 @@ namespace lanewise {
 namespace {
 
 const RegisteredPass passes[] = {
+    {"define-results", "Gives casts and shifts that are out of range a result",
+     onEachFunction(defineResults)},
+    {"hide-constants", "Keeps floats that a variant may know from being folded",
+     onEachFunction([](Function &function) {
+       hideConstants(function, programOptionsOf(function).floatMode);
+     })},
+    {"wrap-signed-overflow", "Lets signed arithmetic on data wrap",
+     onEachFunction(wrapSignedOverflow)},
+    {"split-gapped-stores", "Makes plain stores of those under a constant mask",
+     onEachFunction([](Function &function) { splitGappedStores(function, UINT_MAX); })},
+    {"widen-masks", "Passes masks between blocks as 32-bit lanes",
+     onEachFunction(widenMasksAcrossBlocks)},
+    {"native-casts", "Drops the range tests that x86's conversions make needless",
+     onEachFunction(useNativeCasts)},
+    {"native-masked-loads", "Makes masked loads AVX's own", onEachFunction(useNativeMaskedLoads)},
+    {"align-short-loops", "Starts short loops on a cache line", onEachFunction(alignShortLoops)},
+    {"split-crowded-loops", "Splits loops that carry more than AVX2's registers hold",
+     onEachFunction(
+         [](Function &function) { splitCrowdedLoops(function, {.count = 16, .bits = 256}); })},
     {"split-vectors", "Turns short vectors into scalars", onEachFunction(splitVectors)},
     {"unroll-loops", "Unrolls the loops that stand in the vectoriser's way",
      onEachFunction([](Function &function) { unrollLoops(function, Effort::Quick); })},
