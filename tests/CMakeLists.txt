@@ -36,7 +36,8 @@ foreach(folder kernels cli examples project)
 endforeach()
 
 file(GLOB regressions CONFIGURE_DEPENDS generator/regressions/*.cl)
-lanewise_test(generator tests/generator/run --driver ${driver} --no-reduce --count 100 ${regressions})
+lanewise_test(generator tests/generator/run --driver ${driver} --no-reduce --tally --count 100 ${regressions})
+lanewise_test(generator_floats tests/generator/run --driver ${driver} --no-reduce --floats --count 100)
 
 lanewise_test(cases tests/cases/run ${driver})
 

@@ -16,9 +16,40 @@ Buffers = dict[str, NDArray[np.uint8]]
 INPUT_FLOAT = 100
 """Buffers of floats start with whole numbers no larger than this."""
 _SCALARS = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
-_SCALARS |= {"long": "i8", "ulong": "u8", "float": "f4", "double": "f8"}
+_SCALARS |= {"long": "i8", "ulong": "u8", "half": "f2", "float": "f4", "double": "f8"}
 _RECORD = np.dtype([("integers", "u4", 2), ("mass", "f4")])
 _HEADER = "// launch: "
+
+
+def _arbitrary_floats(rng: np.random.Generator, bits: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Mixes random bits with fractions, denormals and the edges of every type."""
+    limits, count = np.finfo(bits.dtype), bits.size
+    edges = [
+        0,
+        0,
+        0.5,
+        1,
+        2.5,
+        255.5,
+        256,
+        np.inf,
+        np.nan,
+        2**15,
+        2**16,
+        2**31,
+        2**32,
+        2**63,
+        2**64,
+    ]
+    edges += [float(limits.smallest_subnormal), float(limits.tiny), float(limits.max)]
+    with np.errstate(all="ignore"):
+        kinds = [
+            rng.normal(size=count) * rng.choice([1, 1, 300], count),
+            rng.normal(size=count) * limits.tiny,
+            rng.choice(np.array(edges, float), count) * rng.choice([-1, 1], count),
+        ]
+        choices = [bits, *(kind.astype(bits.dtype) for kind in kinds)]
+    return np.choose(rng.choice(4, count, p=[0.15, 0.4, 0.15, 0.3]), choices)
 
 
 @dataclass(frozen=True)
@@ -31,6 +62,8 @@ class Argument:
     zeroed: bool = False
     same_as: str = ""
     """The earlier argument whose buffer is passed again."""
+    arbitrary: bool = False
+    """Numbers are of all sizes and kinds, and one NaN is as good as another."""
 
     @property
     def name(self) -> str:
@@ -62,10 +95,21 @@ class Argument:
         rng = np.random.default_rng(zlib.crc32(self.declaration.encode()))
         raw = rng.integers(0, 256, self.bytes, np.uint8)
         elements = raw.view(self.element)
-        if self.element.kind in "fV":
+        if self.arbitrary and self.element.kind == "f":
+            elements[:] = _arbitrary_floats(rng, elements)
+        elif self.arbitrary:
+            elements >>= rng.integers(0, 8 * self.element.itemsize, elements.size, self.element)
+        elif self.element.kind in "fV":
             floats = elements["mass"] if self.element == _RECORD else elements
             floats[:] = rng.integers(-INPUT_FLOAT, INPUT_FLOAT, floats.size)
         return raw
+
+    def differences(self, got: NDArray[np.uint8], expected: NDArray[np.uint8]) -> NDArray[np.intp]:
+        """The places of the elements that differ."""
+        differ = (got != expected).reshape(-1, self.element.itemsize).any(axis=1)
+        if self.arbitrary and self.element.kind == "f":
+            differ &= ~(np.isnan(got.view(self.element)) & np.isnan(expected.view(self.element)))
+        return np.flatnonzero(differ)
 
 
 @dataclass(frozen=True)
@@ -76,6 +120,10 @@ class Case:
     local: list[int] | None
     offset: list[int]
     arguments: list[Argument]
+    options: str = ""
+    """For the build."""
+    has_oracle: bool = True
+    """If not, the expected results are those of quick code on the same CPU."""
     settings: dict[str, str] = field(default_factory=dict)
     """The environment in which a saved case failed."""
 
@@ -85,8 +133,9 @@ class Case:
     def difference(self, got: Buffers, expected: Buffers) -> str | None:
         for argument in self.arguments:
             name = argument.name
-            if argument.owns_buffer and (wrong := np.flatnonzero(got[name] != expected[name])).size:
-                places = np.unique(wrong // argument.element.itemsize)
+            if not argument.owns_buffer:
+                continue
+            if (places := argument.differences(got[name], expected[name])).size:
                 a, b = (each[name].view(argument.element)[places[0]] for each in (got, expected))
                 return f"{places.size} wrong in {name}, at {places[:8]}; the first is {a}, not {b}"
         return None

@@ -11,10 +11,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from generator import floats, kernel
 from generator.case import Case
-from generator.check import Settings, reduce, verdicts
-from generator.kernel import generate
-from generator.oracle import expected_results
+from generator.check import Generate, Outcome, Settings, expected_results, reduce, verdicts
+from generator.tally import Tally
 
 ROOT = Path(__file__).resolve().parents[2]
 WIDTHS = ["1", "2", "4", "8", "16"]
@@ -23,11 +23,16 @@ EFFORTS = ["quick", "tuned"]
 # hints for huge buffers.
 PLANS = [str(plan) for plan in range(36)]
 
+Row = tuple[str, str, str, str]
+"""Lanes, effort, plan and CPU; empty for the driver's own choice."""
+
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Check the driver on random kernels.")
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="FILE", help="saved cases to run")
+    add("--floats", action="store_true", help="compare variants on arbitrary floats")
+    add("--tally", action="store_true", help="count transformations, and fail if one never fires")
     add("--seed", type=int, default=0, help="the first seed (default: %(default)s)")
     add("--count", type=int, help="how many kernels (default: 100, or none beside files)")
     add("--batch", type=int, default=25, help="kernels that share settings (default: %(default)s)")
@@ -51,32 +56,57 @@ def cpus() -> list[str]:
     return ["", "", "x86-64", *["haswell"] * has_avx2]
 
 
-def choose_settings(seed: int, options: argparse.Namespace) -> list[Settings]:
-    """By default each width once, and the driver's own twice. Settings in the environment win."""
-    rng = random.Random(seed)
+def oracle_rows(rng: random.Random, options: argparse.Namespace) -> list[Row]:
+    """By default each width once, and the driver's own twice."""
     named = ["" if cpu == "native" else cpu for cpu in options.cpus or ["native"]]
     if options.all_settings:
         choices = [("quick", "0"), *(("tuned", plan) for plan in PLANS)]
-        rows = [(w, *choice, cpu) for cpu in named for w in WIDTHS for choice in choices]
-    elif options.cpus:
-        rows = [(w, rng.choice(EFFORTS), rng.choice(PLANS), cpu) for cpu in named for w in WIDTHS]
-    else:
-        rows = [(w, rng.choice(EFFORTS), rng.choice(PLANS), rng.choice(cpus())) for w in WIDTHS]
-        rows += [("", "tuned", "0", ""), ("", "tuned", rng.choice(PLANS[2:]), "")]
+        return [(w, *choice, cpu) for cpu in named for w in WIDTHS for choice in choices]
+    if options.cpus:
+        return [(w, rng.choice(EFFORTS), rng.choice(PLANS), cpu) for cpu in named for w in WIDTHS]
+    rows = [(w, rng.choice(EFFORTS), rng.choice(PLANS), rng.choice(cpus())) for w in WIDTHS]
+    # The cost model's choice and a tile, of which one has the hints for huge buffers.
+    plans = rng.choice([("0", rng.choice(PLANS[20:])), ("18", rng.choice(PLANS[2:18]))])
+    return [*rows, *(("", "tuned", plan, "") for plan in plans)]
+
+
+def variant_rows(rng: random.Random, options: argparse.Namespace) -> list[Row]:
+    """What quick code is compared with: by default scalar code, a tile and another width."""
+    plans = PLANS if options.all_settings else ["1", rng.choice(PLANS[2:18] + PLANS[20:])]
+    widths = WIDTHS if options.all_settings else [rng.choice(["1", "1", "2", "4", "16"])]
+    rows = [("", "tuned", plan) for plan in plans] + [(w, "quick", "0") for w in widths]
+    named = ["" if cpu == "native" else cpu for cpu in options.cpus or ["native"]]
+    return [(*row, cpu) for cpu in named for row in rows]
+
+
+def choose_settings(seed: int, has_oracle: bool, options: argparse.Namespace) -> list[Settings]:
+    """Settings in the environment win."""
+    rows = (oracle_rows if has_oracle else variant_rows)(random.Random(seed), options)
     names = [f"LANEWISE_{name}" for name in ("LANES", "EFFORT", "PLAN", "CPU")]
     chosen = dict.fromkeys(tuple(map(os.environ.get, names, row)) for row in rows)
     return [{name: text for name, text in zip(names, row, strict=True) if text} for row in chosen]
 
 
+def is_comparable(case: Case, settings: Settings) -> bool:
+    """The width is the size of a sub-group, which a kernel without an oracle may depend on."""
+    same_width = settings.get("LANEWISE_LANES") == os.environ.get("LANEWISE_LANES")
+    return case.has_oracle or same_width or "sub_group" not in case.source
+
+
 def failures(
-    cases: Sequence[Case], all_settings: list[Settings]
+    cases: Sequence[Case], all_settings: list[Settings], tally: Tally | None = None
 ) -> dict[int, tuple[Settings, str]]:
     """The first failure of each case that has one, by its place."""
-    expected = expected_results(cases)
+    expected: dict[str | None, Sequence[Outcome]] = {}
     found: dict[int, tuple[Settings, str]] = {}
     for settings in all_settings:
-        for place, verdict in enumerate(verdicts(cases, expected, settings)):
-            if verdict:
+        cpu = None if cases[0].has_oracle else settings.get("LANEWISE_CPU")
+        if cpu not in expected:
+            expected[cpu] = expected_results(cases, settings)
+        with tally.counting(settings) if tally else contextlib.nullcontext(settings) as used:
+            results = verdicts(cases, expected[cpu], used)
+        for place, verdict in enumerate(results):
+            if verdict and is_comparable(cases[place], settings):
                 found.setdefault(place, (settings, verdict))
     return found
 
@@ -85,13 +115,18 @@ def report(path: Path, settings: Settings, verdict: str) -> None:
     print(f"{path}: {' '.join(map('='.join, settings.items()))}: {verdict}", flush=True)
 
 
-def check_seeds(options: argparse.Namespace, seeds: range) -> int:
-    cases = [generate(seed)[0] for seed in seeds]
-    found = failures(cases, choose_settings(seeds[0], options))
+def generator_for(options: argparse.Namespace) -> Generate:
+    return floats.generate if options.floats else kernel.generate
+
+
+def check_seeds(options: argparse.Namespace, seeds: range, tally: Tally | None) -> int:
+    generate = generator_for(options)
+    cases = [generate(seed, ())[0] for seed in seeds]
+    found = failures(cases, choose_settings(seeds[0], cases[0].has_oracle, options), tally)
     for place, (settings, verdict) in found.items():
         case = cases[place]
         if not options.no_reduce and verdict != "timeout":
-            case, verdict = reduce(seeds[place], settings, verdict)
+            case, verdict = reduce(generate, seeds[place], settings, verdict)
         case.save(options.out / f"{case.name}.cl", settings)
         report(options.out / f"{case.name}.cl", settings, verdict)
     return len(found)
@@ -102,7 +137,7 @@ def check_files(options: argparse.Namespace) -> int:
     for path in options.files:
         case = Case.load(path)
         settings = {name: os.environ.get(name, text) for name, text in case.settings.items()}
-        every = choose_settings(0, options) if options.all_settings else [settings]
+        every = choose_settings(0, case.has_oracle, options) if options.all_settings else [settings]
         for failure in failures([case], every).values():
             report(path, *failure)
             failed += 1
@@ -120,20 +155,23 @@ def main() -> int:
     options = parse_options()
     options.out.mkdir(parents=True, exist_ok=True)
     if options.show:
-        path = options.out / f"seed-{options.seed}.cl"
-        generate(options.seed)[0].save(path, {})
+        case = generator_for(options)(options.seed, ())[0]
+        path = options.out / f"{case.name}.cl"
+        case.save(path, {})
         print(path)
         return 0
 
     os.environ.update(OCL_ICD_VENDORS=str(options.driver.resolve()), OPENBLAS_NUM_THREADS="1")
     count = options.count if options.count is not None else 0 if options.files else 100
     seeds = range(options.seed, options.seed + count)
+    tally = Tally() if options.tally else None
     with empty_cache():
         failed = check_files(options)
     for start in range(0, count, options.batch):
         if sys.stderr.isatty():
             print(f"{start} of {count}", end="\r", file=sys.stderr)
         with empty_cache():
-            failed += check_seeds(options, seeds[start : start + options.batch])
-    print(f"{len(options.files) + count - failed} kernels agree with the oracle, {failed} do not")
-    return int(failed > 0)
+            failed += check_seeds(options, seeds[start : start + options.batch], tally)
+    reached_all = not tally or tally.report()
+    print(f"{len(options.files) + count - failed} kernels give the expected bits, {failed} do not")
+    return int(failed > 0 or not reached_all)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from generator import control, statements
+from generator import control, idioms, statements
 from generator import values as v
 from generator.case import Argument, Case
 from generator.cooperation import BARRIER
@@ -51,6 +51,11 @@ def _range(draft: Draft) -> Range:
     return Range(size, local, [draft.weighted(OFFSETS) if shifted else 0 for _ in size])
 
 
+def _long_row(draft: Draft) -> Range:
+    local = draft.choice([16, 64, 100, 128])
+    return Range([local * (draft.randint(200, 900) // local + 1)], [local], [0])
+
+
 def _query(name: str, dimension: int | str, low: int, high: int, uniform: bool = False) -> Value:
     return Value(f"get_{name}({dimension})", v.ULONG, low, high, uniform)
 
@@ -58,8 +63,9 @@ def _query(name: str, dimension: int | str, low: int, high: int, uniform: bool =
 class _Kernel:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
-        self.range = _range(draft)
-        self.synchronises = draft.chance(0.45)
+        self.streams = draft.chance(0.07)
+        self.range = _long_row(draft) if self.streams else _range(draft)
+        self.synchronises = not self.streams and draft.chance(0.45)
         self.sees_groups = self.synchronises or draft.chance(0.25)
         self.scope = Scope(variables=[v.stored("sum", v.UINT)])
         self.lines: Lines = []
@@ -71,6 +77,9 @@ class _Kernel:
         group = self._local_ids() if self.sees_groups else None
         self._global_ids()
         self._inputs()
+        if self.streams:
+            self.lines += idioms.stream(draft, scope, self.me, self.count)
+            return
         result = self._outputs()
         if not self.synchronises and draft.chance(0.15):
             self.lines += self._grid_stride_loop(draft, scope, is_whole_kernel=True)
@@ -79,12 +88,18 @@ class _Kernel:
         self._atomics()
         self.lines.append("uint sum = 1;")
         self.lines += statements.variable(draft, scope, False) + statements.variable(draft, scope)
+        if draft.chance(0.08):
+            self.lines += draft.site(lambda: idioms.row_walk(draft, scope, self.me), lambda _: [])
         if group and self.synchronises:
             scope.group = group
             if draft.chance(0.8):
                 self._tile(group)
-            if draft.chance(0.2):
+            if draft.chance(0.3):
                 self.lines += draft.site(lambda: stage(draft, scope, group), lambda _: [])
+            if draft.chance(0.15):
+                self.lines += draft.site(
+                    lambda: idioms.tile_walk(draft, scope, group), lambda _: []
+                )
 
         ways_out = ["return;", f"{{ {result} = sum; return; }}"]
         scope.exits = [Exit(draft.choice(ways_out), self.synchronises)]

@@ -78,6 +78,9 @@ def stage(draft: Draft, scope: Scope, group: Group) -> Lines:
     fill = f"for (int e = {group.index}; e < {size}; e += {group.size}) staged[e] = {source}[e];"
     places = [f"{group.index} + i", f"{group.index} / 2 + i + j", f"{group.index} % 8 + 8 * j"]
     places += [f"{size - 1} - {group.index} - j", f"({group.index} + 3) - 1", "i"]
+    is_dense = draft.chance(0.5)  # Then it pays to lay the members out in planes.
+    if is_dense:
+        places = [f"{group.index} + i", f"{group.index} + i + j"]
     reads = []
     for _ in range(draft.randint(1, 4)):
         element = draft.choice(["staged[{}]", "(staged + 5)[{} - 5]", "(&staged[{} + 1])[-1]"])
@@ -85,4 +88,7 @@ def stage(draft: Draft, scope: Scope, group: Group) -> Lines:
         reads.append(f"sum = sum * 3 + {element.format(draft.choice(places))}.{member};")
     count = Expressions(draft, scope, draft.chance(0.7)).index(16, 0)
     loops = f"for (int i = 0; i < {count}; i++) for (int j = 0; j < 3; j++)"
+    if is_dense:
+        loops = '_Pragma("nounroll") for (int i = 0; i < 9; i++) '
+        loops += '_Pragma("nounroll") for (int j = 0; j < 3; j++)'
     return [f"local {type} staged[{size}];", fill, BARRIER, *braced(loops, reads)]

@@ -1,12 +1,11 @@
 """Runs cases on the driver, in a process whose settings are fixed and which may crash.
 
-Reads a pickled list of cases with their expected buffers, and writes one verdict to a line.
+Reads a pickled list of cases, and for each writes its buffers, or what went wrong, as a pickle.
 """
 
 from __future__ import annotations
 
 import ctypes
-import json
 import mmap
 import pickle
 import signal
@@ -37,7 +36,7 @@ def fenced(contents: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def run(queue: cl.CommandQueue, case: Case) -> Buffers:
     program = cl._cl._Program(queue.context, case.source)
     try:
-        program._build(b"-cl-std=CL3.0 -w")
+        program._build(f"-cl-std=CL3.0 -w {case.options}".encode())
     except cl.Error as error:
         log = program.get_build_info(queue.device, cl.program_build_info.LOG)
         raise RuntimeError(f"the build failed: {log}") from error
@@ -64,13 +63,15 @@ def main() -> None:
     assert platform.name == "Lanewise"
     context = cl.Context(platform.get_devices())
     queue = cl.CommandQueue(context)
-    for case, expected in pickle.load(sys.stdin.buffer):
+    for case in pickle.load(sys.stdin.buffer):
         signal.alarm(SECONDS_PER_CASE)
+        outcome: Buffers | str
         try:
-            verdict = case.difference(run(queue, case), expected)
+            outcome = run(queue, case)
         except (cl.Error, RuntimeError) as error:
-            verdict = f"error: {error}"
-        print(json.dumps(verdict), flush=True)
+            outcome = f"error: {error}"
+        sys.stdout.buffer.write(pickle.dumps(outcome))
+        sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":
