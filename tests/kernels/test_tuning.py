@@ -2,7 +2,9 @@
 
 import pytest
 
-LAUNCHES = """
+PRODUCT = """
+    import hashlib, os, time
+    from pathlib import Path
     import numpy as np
     from device import Device
 
@@ -15,32 +17,50 @@ LAUNCHES = """
                 sum += a[y * pitch + i] * a[i * pitch + x];
             sums[y * get_global_size(0) + x] = sum;
         }''')
-    a = np.random.default_rng(1).integers(0, 9, 200 * 200).astype(np.float32)
-    for launch in range(LAUNCH_COUNT):
-        pitch, count, side = SHAPE
-        square = a[: pitch * pitch].reshape(pitch, pitch)
+    a = np.random.default_rng(1).normal(size=200 * 200).astype(np.float32)
+
+    def product(pitch, count, side):
+        "Launches, checks the sums roughly, and gives a digest of their bits."
+        square = a[: pitch * pitch].reshape(pitch, pitch).astype(np.float64)
         sums = np.zeros((side, side), np.float32)
         device.launch(kernel, (side, side), None, a, sums, pitch, count)
-        assert (sums == square[:side, :count] @ square[:count, :side]).all(), launch
+        assert abs(sums - square[:side, :count] @ square[:count, :side]).max() < 1e-3
+        return hashlib.sha256(sums).hexdigest()
 """
 
 
-def launches(count, shape):
-    return LAUNCHES.replace("LAUNCH_COUNT", str(count)).replace("SHAPE", shape)
+def assert_bits_of_one_lane(python, script, **env):
+    reference = python(PRODUCT + script, env={"LANEWISE_EFFORT": "quick", "LANEWISE_LANES": 1})
+    assert python(PRODUCT + script, env=env).stdout == reference.stdout != ""
 
 
-def test_tuned_code_takes_over_while_launches_go_on(python):
-    python(launches(600, "200, 200, 150"))
+def test_tuned_code_takes_over_while_launches_go_on(python, tmp_path):
+    script = """
+    def builds():
+        lines = Path(os.environ["LANEWISE_PROFILE"]).read_text().splitlines()
+        return sum('"build"' in line and '"k"' in line for line in lines)
+
+    first, give_up = product(200, 200, 150), time.monotonic() + 240
+    # The third build is a rival, which is asked for only once the tuned code has run.
+    while builds() < 3:
+        assert product(200, 200, 150) == first
+        assert time.monotonic() < give_up, f"the kernel was built only {builds()} times"
+    for _ in range(50):
+        assert product(200, 200, 150) == first
+    """
+    env = {"LANEWISE_PROFILE": tmp_path / "profile", "LANEWISE_CACHE_DIR": tmp_path / "cache"}
+    python(PRODUCT + script, env=env | {"LANEWISE_EFFORT": None})
 
 
 def test_code_tuned_for_other_arguments_is_not_used(python):
-    shapes = "200 - launch % 3, 190 - launch % 4, 100 + launch % 5"
-    python(launches(12, shapes), env={"LANEWISE_EFFORT": "tuned"})
+    script = "    print([product(200 - n % 3, 190 - n % 4, 100 + n % 5) for n in range(12)])"
+    assert_bits_of_one_lane(python, script, LANEWISE_EFFORT="tuned")
 
 
 @pytest.mark.parametrize("plan", [1, 2, 9, 14, 18, 27])
 def test_forced_plans(python, plan):
-    python(launches(1, "199, 77, 131"), env={"LANEWISE_EFFORT": "tuned", "LANEWISE_PLAN": plan})
+    script = "    print(product(199, 77, 131))"
+    assert_bits_of_one_lane(python, script, LANEWISE_EFFORT="tuned", LANEWISE_PLAN=plan)
 
 
 def test_created_kernels_are_built_while_another_is_launched(host, tmp_path):
