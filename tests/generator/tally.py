@@ -19,8 +19,9 @@ class Tally:
     @contextlib.contextmanager
     def counting(self, settings: Settings) -> Iterator[Settings]:
         """Adds to the settings what makes the compiler leave its counts for us."""
-        # Dumps are slow, and vectors in tuned code get every transformation.
-        if settings.get("LANEWISE_EFFORT") != "tuned" or settings.get("LANEWISE_LANES") == "1":
+        # Dumps are slow, and these runs get every transformation. AVX-512 would skip a few.
+        counts = "LANEWISE_LANES" not in settings or settings.get("LANEWISE_CPU") == "haswell"
+        if settings.get("LANEWISE_EFFORT") != "tuned" or not counts:
             yield settings
             return
         with tempfile.TemporaryDirectory(prefix="lanewise-dump-") as folder:
