@@ -57,17 +57,28 @@ struct ArgumentBounds {
   uint64_t writableBytes;
 };
 
+/// The bits that say what part an access plays in race detection.
+struct AccessRole {
+  static constexpr uint32_t kWrites = 1;
+  /// It races only with accesses that are not atomic.
+  static constexpr uint32_t kAtomic = 2;
+  /// What a work-item did before it releases precedes what another does after a later acquire.
+  static constexpr uint32_t kReleases = 4;
+  static constexpr uint32_t kAcquires = 8;
+};
+
 /// One for each checked launch. Compiled code calls the functions from any thread; x, y and z are
 /// the work-item's global id.
 struct CheckState {
   /// An access that was not made, or a barrier that part of the group did not reach.
   void (*reportFault)(CheckState *state, uint32_t site, uint32_t object, uint64_t offset,
                       uint64_t bytes, uint64_t x, uint64_t y, uint64_t z);
-  /// At CheckLevel::Races. `value` is a digest of what is written. The work-item has passed
-  /// `barriers` work-group barriers and `subGroupBarriers` sub-group ones.
+  /// At CheckLevel::Races, for accesses that may be to local memory or that order others. `value`
+  /// is a digest of what is written. The work-item has passed `barriers` work-group barriers and
+  /// `subGroupBarriers` sub-group ones. `role` has bits of AccessRole.
   void (*trackLocalAccess)(CheckState *state, uint32_t site, uint32_t object, uint64_t offset,
                            uint64_t bytes, uint64_t x, uint64_t y, uint64_t z, uint64_t value,
-                           uint32_t barriers, uint32_t subGroupBarriers);
+                           uint32_t barriers, uint32_t subGroupBarriers, uint32_t role);
   /// One entry for each argument.
   const ArgumentBounds *bounds;
   /// Differs from that of recent launches.

@@ -111,6 +111,56 @@ RACES = {
     ),
 }
 
+WAIT = "barrier(CLK_LOCAL_MEM_FENCE);"
+CLEAR = "tile[l] = 0;" + WAIT
+C11 = "(volatile local atomic_int *)tile"
+UPDATES = [
+    "atomic_inc(tile)",
+    "atom_add((local long *)tile, 1)",
+    "atomic_max(tile, l)",
+    "atomic_xchg(tile, l)",
+    "out[g] = atomic_xchg((local float *)tile, 1)",
+    "out[g] = atomic_cmpxchg(tile, l, l + 1)",
+    f"atomic_store({C11}, l)",
+    f"out[g] = atomic_fetch_or({C11}, 2)",
+    f"int seen = 0; atomic_compare_exchange_strong({C11}, &seen, 1)",
+    "atomic_flag_test_and_set((volatile local atomic_flag *)tile)",
+    "atomic_fetch_add((volatile local atomic_float *)tile, 1.0f)",
+]
+LOAD = f"out[g] = atomic_load({C11})"
+for verb, plain, atomics in [
+    ("writes", "tile[0] = 0", [*UPDATES, LOAD]),
+    ("reads", "out[g] = tile[0]", UPDATES),
+]:
+    for atomic in atomics:
+        RACES[f"{plain}, then {atomic}"] = (
+            f"if (l == 0) {plain};\n if (l == 40) {{ {atomic}; }} // !",
+            rf"\((40|104), 0, 0\) .* which work-item \((0|64), 0, 0\) {verb} at",
+        )
+        RACES[f"{atomic}, then {plain}"] = (
+            f"if (l == 0) {{ {atomic}; }}\n if (l == 40) {plain}; // !",
+            rf"\((40|104), 0, 0\) {verb} .* which work-item \((0|64), 0, 0\) ",
+        )
+RACES["all clear a counter that all count on"] = (
+    "tile[0] = 0; atomic_inc(tile); // !",
+    "atomically updates",
+)
+RACES["data outside the lock"] = (
+    CLEAR + "while (atomic_cmpxchg(tile, 0, 1)); atomic_xchg(tile, 0);\n tile[1] = l; // !",
+    "writes 4 bytes at offset 4 of",
+)
+
+
+def locked(take, give):
+    return (
+        f"""{CLEAR}
+        for (bool done = false; !done;)
+            if ({take}) {{ tile[1] += l; mem_fence(CLK_LOCAL_MEM_FENCE); {give}; done = true; }}
+        {WAIT} out[g] = tile[1];""",
+        np.full(128, 2016),
+    )
+
+
 ITEMS = np.arange(128)
 CORRECT = {
     "guarded ends": ("out[g] = g > 0 ? in[g - 1] : -1;", ITEMS - 1),
@@ -146,6 +196,49 @@ CORRECT = {
         wait_group_events(1, &copy);
         out[g] = tile[63 - l];""",
         ITEMS ^ 63,
+    ),
+    "histogram": (
+        f"{CLEAR} atomic_inc(tile + l % 4); {WAIT} out[g] = tile[l % 4];",
+        np.full(128, 16),
+    ),
+    "atomics of all kinds together": (
+        f"{CLEAR} atomic_or(tile, 1); atomic_xchg(tile, 1); out[g] = atomic_load({C11});",
+        np.ones(128),
+    ),
+    "atomic that only reads": (f"{CLEAR} out[g] = atomic_add(tile, 0) + tile[0];", np.zeros(128)),
+    "own counter": ("tile[l] = 1; atomic_inc(tile + l); out[g] = tile[l];", np.full(128, 2)),
+    "sum by compare and exchange": (
+        f"""{CLEAR} union {{ int bits; float value; }} old, sum;
+        do {{
+            old.value = *(local float *)tile;
+            sum.value = old.value + l;
+        }} while (atomic_cmpxchg(tile, old.bits, sum.bits) != old.bits);
+        {WAIT} out[g] = as_float(tile[0]);""",
+        np.full(128, 2016),
+    ),
+    "look before the atomic": (
+        f"{CLEAR} if (l > tile[0]) atomic_max(tile, l); {WAIT} out[g] = tile[0];",
+        np.full(128, 63),
+    ),
+    "lock": locked("atomic_cmpxchg(tile, 0, 1) == 0", "atomic_xchg(tile, 0)"),
+    "lock opened by a store": locked("!atomic_xchg(tile, 1)", "*(volatile local int *)tile = 0"),
+    "lock in global memory": locked("!atomic_xchg(counts, 1)", "atomic_xchg(counts, 0)"),
+    "last to arrive": (
+        f"""{CLEAR} if (l > 1) tile[l] = 1;
+        mem_fence(CLK_LOCAL_MEM_FENCE);
+        if (atomic_inc(tile) == 63)
+            for (int i = 2; i < 64; i++) tile[1] += tile[i];
+        {WAIT} out[g] = tile[1];""",
+        np.full(128, 62),
+    ),
+    "flag passed between sub-groups": (
+        f"""{CLEAR} if (l == get_sub_group_size() - 1) tile[1] = 5;
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        if (l == 0) atomic_store({C11}, 1);
+        int ready = sub_group_broadcast(get_sub_group_local_id() ? 0 : atomic_load({C11}), 0);
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        out[g] = ready ? tile[1] : 5;""",
+        np.full(128, 5),
     ),
     "generic pointers": (
         "int own = 2; tile[l] = 1; int *p = g % 2 ? &own : (int *)&tile[l];"
@@ -211,10 +304,10 @@ def test_each_bug_is_reported_once_at_its_line(python, cases, level, lanes, effo
         assert re.search(pattern, message) and message.count("\n") == 1, (name, message)
 
 
-@pytest.mark.parametrize("effort", ["quick", "tuned"])
+@pytest.mark.parametrize(("lanes", "effort"), [(None, "quick"), (1, "quick"), (None, "tuned")])
 @pytest.mark.parametrize("level", [1, 2])
-def test_correct_kernels_raise_no_alarm(python, level, effort):
-    for name, (failed, out, message) in run_cases(python, CORRECT, level, None, effort).items():
+def test_correct_kernels_raise_no_alarm(python, level, lanes, effort):
+    for name, (failed, out, message) in run_cases(python, CORRECT, level, lanes, effort).items():
         assert (failed, message) == (False, ""), name
         np.testing.assert_array_equal(out, CORRECT[name][1], name)
 

@@ -1,6 +1,7 @@
 #include "compiler/check/instrument.h"
 
 #include "compiler/check/access_margins.h"
+#include "compiler/check/access_roles.h"
 #include "compiler/check/barrier_checks.h"
 #include "compiler/check/bounds.h"
 #include "compiler/check/divergence.h"
@@ -188,27 +189,32 @@ Value *digestOfWritten(IRBuilderBase &builder, Instruction &instruction) {
   return digest;
 }
 
-/// Work-items that take locks or pass flags order their accesses in ways that barriers do not show.
-bool synchronisesByAtomics(const Instruction &instruction) {
-  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
-    return update->getOperation() == AtomicRMWInst::Xchg;
-  return isa<AtomicCmpXchgInst>(instruction) ||
-         (isa<LoadInst>(instruction) && instruction.isAtomic());
+bool mayBeLocal(const CheckContext &context, const Access &access) {
+  return access.bounds.object && context.mayBeLocal(*access.bounds.object);
 }
 
-void trackLocalAccesses(CheckContext &context, ArrayRef<Access> accesses) {
+void trackLocalAccesses(CheckContext &context, ArrayRef<Access> accesses,
+                        const DenseMap<const Instruction *, uint32_t> &roles) {
   const auto [groupBarriers, subGroupBarriers] = countBarriers(context);
   for (const Access &access : accesses) {
     Instruction &instruction = *access.instruction;
-    if (instruction.isAtomic() || !context.mayBeLocal(*access.bounds.object))
+    uint32_t role = roles.lookup(&instruction);
+    // A lock in any memory may guard local memory.
+    const bool isLocal = mayBeLocal(context, access);
+    if (!isLocal && !(role & (AccessRole::kReleases | AccessRole::kAcquires)))
       continue;
+    if (access.kind != CheckSite::Kind::Read && !onlyObserves(instruction))
+      role |= AccessRole::kWrites;
     IRBuilder<> builder(&instruction);
     context.emitCall(builder, offsetof(CheckState, trackLocalAccess),
-                     {context.addSite(access.kind, instruction), access.bounds.object,
-                      access.bounds.offset, builder.CreateZExt(access.bytes, builder.getInt64Ty())},
+                     {context.addSite(access.kind, instruction),
+                      isLocal ? access.bounds.object : builder.getInt32(kUnknownObject),
+                      isLocal ? access.bounds.offset : builder.getInt64(0),
+                      builder.CreateZExt(access.bytes, builder.getInt64Ty())},
                      {digestOfWritten(builder, instruction),
                       builder.CreateLoad(builder.getInt32Ty(), groupBarriers),
-                      builder.CreateLoad(builder.getInt32Ty(), subGroupBarriers)});
+                      builder.CreateLoad(builder.getInt32Ty(), subGroupBarriers),
+                      builder.getInt32(role)});
   }
 }
 
@@ -219,8 +225,9 @@ CheckTable instrumentKernel(Function &kernel, const KernelManifest &manifest,
   flatten(kernel);
   const SmallVector<CallInst *> barriers = findDivergentBarriers(kernel);
   std::vector<Access> candidates = accessesOf(kernel);
-  const bool tracksRaces =
-      key.check == CheckLevel::Races && none_of(instructions(kernel), synchronisesByAtomics);
+  DenseMap<const Instruction *, uint32_t> roles;
+  if (key.check == CheckLevel::Races)
+    roles = findAccessRoles(kernel);
 
   CheckContext context(kernel, manifest);
   const SmallVector<Value *> faultTests = endLoopsAfterFault(context);
@@ -232,8 +239,11 @@ CheckTable instrumentKernel(Function &kernel, const KernelManifest &manifest,
       accesses.push_back(access);
     }
   }
+  const bool tracksRaces =
+      key.check == CheckLevel::Races &&
+      any_of(accesses, [&](const Access &access) { return mayBeLocal(context, access); });
   if (tracksRaces)
-    trackLocalAccesses(context, accesses);
+    trackLocalAccesses(context, candidates, roles);
   std::erase_if(accesses, isPlainlyInside);
   if (key.effort == Effort::Quick)
     context.table.ranges = describeMargins(context, map_to_vector(accesses, extentOf));

@@ -72,11 +72,11 @@ LaunchChecker::LaunchChecker(const Kernel &kernel, const CheckTable &table, Laun
   };
   trackLocalAccess = [](CheckState *state, uint32_t site, uint32_t object, uint64_t offset,
                         uint64_t bytes, uint64_t x, uint64_t y, uint64_t z, uint64_t value,
-                        uint32_t barriers, uint32_t subGroupBarriers) {
+                        uint32_t barriers, uint32_t subGroupBarriers, uint32_t role) {
     // Nothing can be thrown through a kernel; without memory for it, an access goes untracked.
     guarded([&] {
       static_cast<LaunchChecker *>(state)->track({{site, {x, y, z}}, object, offset, bytes, {}},
-                                                 value, barriers, subGroupBarriers);
+                                                 value, barriers, subGroupBarriers, role);
     });
   };
 }
@@ -110,16 +110,18 @@ RaceDetector &LaunchChecker::detectorOfThisThread() {
 }
 
 void LaunchChecker::track(Fault access, uint64_t value, uint32_t barriers,
-                          uint32_t subGroupBarriers) {
-  if (!isInLocalObject(access))
+                          uint32_t subGroupBarriers, uint32_t role) {
+  if (std::atomic_ref(hasFailed).load(std::memory_order_relaxed) != 0)
     return;
-  const uint32_t site = access.culprit.site;
-  const bool isRead = table_.sites[site].kind == CheckSite::Kind::Read;
   const Position position(launch_, access.culprit.globalId);
-  const std::optional<RaceDetector::Access> rival = detectorOfThisThread().track(
-      access.object, access.offset, access.bytes, {position.group, barriers},
-      {site, position.item, position.item / targetCpu().lanes, subGroupBarriers},
-      isRead ? std::nullopt : std::optional(value));
+  const RaceDetector::Access tracked{access.culprit.site, position.item,
+                                     position.item / targetCpu().lanes, subGroupBarriers};
+  RaceDetector &detector = detectorOfThisThread();
+  detector.enter({position.group, barriers});
+  std::optional<RaceDetector::Access> rival;
+  if (isInLocalObject(access))
+    rival = detector.track(access.object, access.offset, access.bytes, tracked, role, value);
+  detector.synchronise(tracked, role);
   if (!rival)
     return;
   access.rival = {rival->site, position.globalIdOf(rival->item)};

@@ -25,7 +25,8 @@ public:
 
 private:
   void record(const Fault &fault);
-  void track(Fault access, uint64_t value, uint32_t barriers, uint32_t subGroupBarriers);
+  void track(Fault access, uint64_t value, uint32_t barriers, uint32_t subGroupBarriers,
+             uint32_t role);
   bool isInLocalObject(const Fault &access) const;
   RaceDetector &detectorOfThisThread();
 

@@ -1,0 +1,143 @@
+#include "compiler/check/access_roles.h"
+
+#include "abi/check.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/MemoryLocation.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace lanewise::check {
+namespace {
+
+const Value *objectOf(const Instruction &access) {
+  return getUnderlyingObjectAggressive(MemoryLocation::get(&access).Ptr);
+}
+
+bool isUpdate(const Instruction &access, std::initializer_list<AtomicRMWInst::BinOp> operations) {
+  const auto *update = dyn_cast<AtomicRMWInst>(&access);
+  return update && is_contained(operations, update->getOperation());
+}
+
+bool exchanges(const Instruction &access) {
+  return isa<AtomicCmpXchgInst>(access) || isUpdate(access, {AtomicRMWInst::Xchg});
+}
+
+bool keepsExtreme(const Instruction &access) {
+  using enum AtomicRMWInst::BinOp;
+  return isUpdate(access, {Min, Max, UMin, UMax, FMin, FMax});
+}
+
+/// The branches whose conditions are computed from the value.
+SmallVector<const Instruction *> branchesOn(const Instruction &value) {
+  SmallVector<const Instruction *> branches;
+  SetVector<const Instruction *> reached;
+  reached.insert(&value);
+  for (size_t index = 0; index < reached.size(); ++index) {
+    if (reached[index]->isTerminator())
+      branches.push_back(reached[index]);
+    for (const User *user : reached[index]->users())
+      if (!isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(user))
+        reached.insert(cast<Instruction>(user));
+  }
+  return branches;
+}
+
+/// A counter that only hands out places orders nothing.
+bool acquires(const Instruction &atomic) {
+  if (atomic.use_empty())
+    return false;
+  const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
+  return !update || exchanges(atomic) || onlyObserves(atomic) ||
+         isAcquireOrStronger(update->getOrdering()) || !branchesOn(atomic).empty();
+}
+
+class RoleFinder {
+public:
+  explicit RoleFinder(Function &kernel)
+      : dominators(kernel), postDominators(kernel), loops(dominators) {
+    for (const Instruction &instruction : instructions(kernel)) {
+      if (instruction.isAtomic() && !isa<FenceInst>(instruction))
+        addAtomic(instruction);
+      else if (isWaitedOn(instruction))
+        roles[&instruction] |= AccessRole::kAtomic | AccessRole::kAcquires;
+    }
+    for (const Instruction &instruction : instructions(kernel))
+      if (opensLock(instruction))
+        roles[&instruction] |= AccessRole::kAtomic | AccessRole::kReleases;
+    if (none_of(roles, [](const auto &entry) { return entry.second & AccessRole::kAcquires; }))
+      for (auto &entry : roles)
+        entry.second &= ~AccessRole::kReleases;
+  }
+
+  DenseMap<const Instruction *, uint32_t> roles;
+
+private:
+  void addAtomic(const Instruction &atomic) {
+    const bool writes = !isa<LoadInst>(atomic) && !onlyObserves(atomic);
+    roles[&atomic] = AccessRole::kAtomic | (writes ? AccessRole::kReleases : 0) |
+                     (acquires(atomic) ? AccessRole::kAcquires : 0);
+    if (exchanges(atomic) || keepsExtreme(atomic))
+      addVerifiedLoads(atomic);
+    if (exchanges(atomic) && !branchesOn(atomic).empty())
+      locks.push_back(&atomic);
+  }
+
+  /// Loads of the same object that give a compare-and-exchange its guess, or that only decide
+  /// whether the atomic is worth trying.
+  void addVerifiedLoads(const Instruction &atomic) {
+    SetVector<const Value *> inputs;
+    if (isa<AtomicCmpXchgInst>(atomic))
+      inputs.insert_range(drop_begin(atomic.operand_values()));
+    for (const DomTreeNode *node = dominators[atomic.getParent()]; node; node = node->getIDom())
+      if (!postDominators.dominates(atomic.getParent(), node->getBlock()))
+        inputs.insert(node->getBlock()->getTerminator());
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      const auto *input = dyn_cast<Instruction>(inputs[index]);
+      if (input && !isa<LoadInst>(input))
+        inputs.insert_range(input->operand_values());
+      else if (input && objectOf(*input) == objectOf(atomic))
+        roles[input] |= AccessRole::kAtomic;
+    }
+  }
+
+  bool isWaitedOn(const Instruction &access) const {
+    const Loop *loop = loops.getLoopFor(access.getParent());
+    return loop && isa<LoadInst>(access) && access.isVolatile() &&
+           any_of(branchesOn(access), [&](const Instruction *branch) {
+             return loop->contains(branch) && loop->isLoopExiting(branch->getParent());
+           });
+  }
+
+  bool opensLock(const Instruction &access) const {
+    return isa<StoreInst>(access) && isa<Constant>(access.getOperand(0)) &&
+           any_of(locks, [&](const Instruction *lock) {
+             return objectOf(*lock) == objectOf(access) && dominators.dominates(lock, &access);
+           });
+  }
+
+  DominatorTree dominators;
+  PostDominatorTree postDominators;
+  LoopInfo loops;
+  SmallVector<const Instruction *> locks;
+};
+
+} // namespace
+
+DenseMap<const Instruction *, uint32_t> findAccessRoles(Function &kernel) {
+  return RoleFinder(kernel).roles;
+}
+
+bool onlyObserves(const Instruction &access) {
+  using enum AtomicRMWInst::BinOp;
+  const auto *amount =
+      isUpdate(access, {Add, Sub, Or, Xor}) ? dyn_cast<Constant>(access.getOperand(1)) : nullptr;
+  return amount && amount->isNullValue();
+}
+
+} // namespace lanewise::check
