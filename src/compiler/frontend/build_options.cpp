@@ -6,27 +6,53 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
 
+bool takesPath(StringRef option) { return is_contained({"-I", "-include", "-s"}, option); }
+
+/// `start` is as much of a word as has been read.
+bool isPath(StringRef previousWord, StringRef start) {
+  const StringRef macroValue = start.split('=').second;
+  return takesPath(previousWord) || start.starts_with("-I") ||
+         (macroValue.size() > 1 && isAlpha(macroValue[0]) && macroValue[1] == ':');
+}
+
+/// Whether the backslash before `rest` escapes its first character. One that ends a Windows folder
+/// does not, as in -I "C:\kernels\" or -I C:\kernels\ -DN=4.
+bool escapes(StringRef rest, char openQuote, bool inPath) {
+  if (rest.consume_front("\""))
+    return openQuote != '"' || !(rest.empty() || (inPath && isSpace(rest.front())));
+  if (!rest.starts_with(' '))
+    return false;
+  rest = rest.ltrim();
+  const bool endsWord = rest.empty() || (rest.size() > 1 && rest[0] == '-' && isAlpha(rest[1]));
+  return openQuote != 0 || !inPath || !endsWord;
+}
+
 /// Takes one word off the front of `text`.
-Expected<std::string> takeWord(StringRef &text) {
+Expected<std::string> takeWord(StringRef &text, StringRef previousWord) {
   std::string word;
   char openQuote = 0;
   for (; !text.empty() && (openQuote != 0 || !isSpace(text.front())); text = text.drop_front()) {
     const char next = text.front();
-    if (next == '\\' && text.size() > 1 && is_contained({'"', ' '}, text[1])) {
+    if (next == '\\' && escapes(text.drop_front(), openQuote, isPath(previousWord, word))) {
       text = text.drop_front();
       word += text.front();
     } else if (openQuote != 0 && next == openQuote) {
       openQuote = 0;
     } else if (openQuote == 0 &&
-               (next == '"' || (next == '\'' && (word.empty() || word == "-I")))) {
+               (next == '"' || (next == '\'' && is_contained({"", "-I", "-D", "-U"}, word)))) {
       // Elsewhere a single quote belongs to a character literal, as in -DSEPARATOR=','.
       openQuote = next;
+    } else if (openQuote == 0 && word.ends_with('=') &&
+               (text.starts_with("' '") || text.starts_with("'\"'"))) {
+      word += text.take_front(3);
+      text = text.drop_front(2);
     } else {
       word += next;
     }
@@ -36,15 +62,15 @@ Expected<std::string> takeWord(StringRef &text) {
   return word;
 }
 
+/// A pair of quotes with nothing between gives an empty word.
 Expected<std::vector<std::string>> splitIntoWords(StringRef text) {
   std::vector<std::string> words;
   text = text.take_until([](char next) { return next == 0; });
   while (!(text = text.ltrim()).empty()) {
-    Expected<std::string> word = takeWord(text);
+    Expected<std::string> word = takeWord(text, words.empty() ? StringRef() : words.back());
     if (!word)
       return word.takeError();
-    if (!word->empty())
-      words.push_back(std::move(*word));
+    words.push_back(std::move(*word));
   }
   return words;
 }
@@ -59,7 +85,8 @@ bool isClangOption(StringRef word) {
 
 /// Options that ask for what we do anyway, or allow what we have no use for.
 bool hasNoEffect(StringRef word) {
-  return is_contained({"-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-enable-link-options", "-O",
+  return word.empty() || word.starts_with("-spir-std=") ||
+         is_contained({"-cl-kernel-arg-info", "-cl-no-subgroup-ifp", "-enable-link-options", "-O",
                        "-O1", "-O2", "-O3", "-O4", "-O5"},
                       word);
 }
@@ -136,6 +163,29 @@ Error parseFlag(StringRef word, BuildOptions &options) {
   return Error::success();
 }
 
+/// The call that made the program has said what it holds, so -x can only agree or be ignored.
+Error parseLanguage(StringRef name, BuildOptions &options) {
+  if (is_contained({"c", "c++", "clc++", "clcpp"}, name.lower()))
+    options.ignored.push_back("-x " + name.str());
+  else if (!is_contained({"cl", "clc", "spir", "spirv", "spir-v", "ir", "none"}, name.lower()))
+    return failure("-x " + name + " is not one of cl, spir and spirv");
+  return Error::success();
+}
+
+Error parseValue(StringRef option, StringRef value, BuildOptions &options) {
+  if (option == "-x")
+    return parseLanguage(value, options);
+  if (option == "-s") {
+    options.sourcePath = value;
+  } else if (!value.empty()) {
+    append_values(options.clangArguments, option.str(), value.str());
+    if (option == "-I" && value.contains('\\'))
+      append_values(options.clangArguments, "-I",
+                    sys::path::convert_to_slash(value, sys::path::Style::windows));
+  }
+  return Error::success();
+}
+
 } // namespace
 
 Expected<BuildOptions> parseBuildOptions(StringRef text) {
@@ -146,18 +196,14 @@ Expected<BuildOptions> parseBuildOptions(StringRef text) {
   BuildOptions options;
   for (auto next = words->begin(); next != words->end();) {
     const StringRef word = *next++;
-    if (is_contained({"-D", "-U", "-I", "-include", "-s"}, word)) {
-      if (next == words->end())
-        return failure("the build option " + word + " lacks its value");
-      if (word == "-s")
-        options.sourcePath = *next++;
-      else
-        append_values(options.clangArguments, word.str(), *next++);
-    } else if (is_contained({"-D", "-U", "-I"}, word.take_front(2))) {
-      append_values(options.clangArguments, word.take_front(2).str(), word.drop_front(2).str());
-    } else if (Error error = parseFlag(word, options)) {
+    const bool isJoinable = is_contained({"-D", "-U", "-I", "-x"}, word.take_front(2));
+    const bool takesNext = takesPath(word) || (isJoinable && word.size() == 2);
+    if (takesNext && next == words->end())
+      return failure("the build option " + word + " lacks its value");
+    if (Error error = takesNext    ? parseValue(word, *next++, options)
+                      : isJoinable ? parseValue(word.take_front(2), word.drop_front(2), options)
+                                   : parseFlag(word, options))
       return error;
-    }
   }
   if (is_contained(*words, "-enable-link-options") && !options.createLibrary)
     return failure("-enable-link-options needs -create-library");

@@ -33,7 +33,7 @@ struct BuildOptions {
 };
 
 /// Words are separated by white space. Double quotes group, as do single quotes around a path, and
-/// a backslash takes the meaning from a quote or a space.
+/// a backslash takes the meaning from a quote or a space, unless it ends a Windows folder.
 llvm::Expected<BuildOptions> parseBuildOptions(llvm::StringRef text);
 
 } // namespace lanewise
