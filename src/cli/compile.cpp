@@ -114,6 +114,10 @@ public:
     request_.lanes = cpu.lanes;
 
     const std::string output = outputPath(target);
+    if (!depfile_.empty()) {
+      requireDistinct(depfile_, input_);
+      requireWritable(depfile_);
+    }
     const Reply reply = askOrFail(request_, fmt::format("compile {} for {}", input_, target.name));
     writeFile(output, reply.code);
     if (!depfile_.empty())

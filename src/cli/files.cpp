@@ -1,36 +1,128 @@
 #include "cli/files.h"
 
 #include "cli/command.h"
+#include "runtime/support/files.h"
 
 #include <fmt/format.h>
 
 #include <array>
+#include <csignal>
 #include <cstring>
+#include <fcntl.h>
 #include <filesystem>
+#include <random>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 namespace lanewise::cli {
 namespace {
 
-using File = std::unique_ptr<FILE, int (*)(FILE *)>;
+namespace fs = std::filesystem;
+using Content = std::span<const uint8_t>;
 
 [[noreturn]] void fail(std::string_view action, const std::string &path, int code = errno) {
   throw Error(fmt::format("cannot {} {}: {}", action, path, std::strerror(code)));
 }
 
-bool writeAll(FILE *file, std::span<const uint8_t> bytes) {
-  return file && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
-         std::fflush(file) == 0;
+/// What a path leads to through its symbolic links. The file need not exist.
+struct Destination {
+  fs::path file;
+  /// For a name such as /dev/stdout. Opening that again would lose its place, or a shell's >>.
+  std::optional<int> descriptor;
+
+  fs::path folder() const { return fs::path(file).replace_filename("."); }
+};
+
+Destination destinationOf(const std::string &path) {
+  constexpr int kMaxLinks = 40;
+  if (path == "-")
+    return {.descriptor = STDOUT_FILENO};
+  Destination destination{.file = path};
+  std::error_code ignored;
+  for (int links = 0; fs::is_symlink(destination.file, ignored); ++links) {
+    if (fs::equivalent(destination.folder(), "/proc/self/fd", ignored))
+      return {.descriptor = std::stoi(destination.file.filename())};
+    if (links == kMaxLinks)
+      fail("write", path, ELOOP);
+    destination.file = destination.file.parent_path() / fs::read_symlink(destination.file);
+  }
+  return destination;
 }
 
-File open(const std::string &path, const char *mode) {
-  return {std::fopen(path.c_str(), mode), std::fclose};
+// The functions that write return zero or the value of errno.
+
+int writeAll(int file, Content bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(file, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR)
+      return errno;
+    bytes = bytes.subspan(std::max<ssize_t>(count, 0));
+  }
+  return 0;
+}
+
+/// Renames a finished draft over the file, so that nobody ever sees part of one. Empty if no draft
+/// can take the place, the owner and the mode of the `old` file.
+std::optional<int> replace(const Destination &destination, const struct stat *old, Content bytes) {
+  const fs::path draft =
+      destination.folder() / fmt::format(".lanewise-{:08x}.part", std::random_device()());
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666));
+  if (!file)
+    return old ? std::nullopt : std::optional(errno);
+  std::optional<int> code;
+  if (!old || (fchown(file.number(), old->st_uid, old->st_gid) == 0 &&
+               fchmod(file.number(), old->st_mode & ALLPERMS) == 0))
+    code = writeAll(file.number(), bytes);
+  if (code == 0 && rename(draft.c_str(), destination.file.c_str()) != 0)
+    code = old ? std::nullopt : std::optional(errno);
+  if (code != 0)
+    unlink(draft.c_str());
+  return code;
+}
+
+/// Keeps the file itself, and puts its old bytes back if the new ones do not fit.
+int overwrite(const fs::path &path, off_t oldSize, Content bytes) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file)
+    return errno;
+  const std::vector<uint8_t> old =
+      access(path.c_str(), R_OK) == 0 ? readFile(path) : std::vector<uint8_t>();
+  const int code = writeAll(file.number(), bytes);
+  if (code != 0) {
+    const size_t spoilt = lseek(file.number(), 0, SEEK_CUR);
+    lseek(file.number(), 0, SEEK_SET);
+    writeAll(file.number(), Content(old).first(std::min(spoilt, old.size())));
+  }
+  return ftruncate(file.number(), code == 0 ? std::ssize(bytes) : oldSize) == 0 ? code : errno;
+}
+
+int writeTo(const Destination &destination, Content bytes) {
+  if (destination.descriptor) {
+    std::fflush(nullptr);
+    return writeAll(*destination.descriptor, bytes);
+  }
+  const char *path = destination.file.c_str();
+  struct stat old{};
+  if (stat(path, &old) != 0)
+    return errno == ENOENT ? replace(destination, nullptr, bytes).value_or(0) : errno;
+  if (!S_ISREG(old.st_mode)) {
+    const Descriptor device(open(path, O_WRONLY | O_CLOEXEC));
+    return device ? writeAll(device.number(), bytes) : errno;
+  }
+  // A new file would lack the old one's other names, and attributes such as its access list.
+  if (old.st_nlink == 1 && listxattr(path, nullptr, 0) <= 0)
+    if (const std::optional<int> code = replace(destination, &old, bytes))
+      return *code;
+  return overwrite(destination.file, old.st_size, bytes);
 }
 
 } // namespace
 
 std::vector<uint8_t> readFile(const std::string &path) {
-  const File file = open(path == "-" ? "/dev/stdin" : path, "rb");
+  const std::unique_ptr<FILE, int (*)(FILE *)> file(
+      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), std::fclose);
   if (!file)
     fail("read", path);
   std::vector<uint8_t> bytes;
@@ -43,21 +135,11 @@ std::vector<uint8_t> readFile(const std::string &path) {
 }
 
 void writeFile(const std::string &path, std::span<const uint8_t> bytes) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const fs::file_status status = fs::symlink_status(path, ignored);
-  // Renaming over a link, a device or a pipe would replace it.
-  if (path == "-" || (fs::exists(status) && !fs::is_regular_file(status))) {
-    if (!writeAll(path == "-" ? stdout : open(path, "wb").get(), bytes))
-      fail("write", path);
-    return;
-  }
-  const std::string draft = fmt::format("{}.{}.part", path, getpid());
-  if (!writeAll(open(draft, "wb").get(), bytes) || std::rename(draft.c_str(), path.c_str()) != 0) {
-    const int code = errno;
-    fs::remove(draft, ignored);
+  requireWritable(path);
+  // Under `ulimit -f` the write must fail, and not end the process halfway.
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (const int code = writeTo(destinationOf(path), bytes))
     fail("write", path, code);
-  }
 }
 
 void writeFile(const std::string &path, std::string_view text) {
@@ -65,17 +147,19 @@ void writeFile(const std::string &path, std::string_view text) {
 }
 
 void requireWritable(const std::string &path) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored))
+  const Destination destination = destinationOf(path);
+  if (destination.descriptor)
+    return;
+  if (std::error_code ignored; fs::is_directory(destination.file, ignored))
     fail("write", path, EISDIR);
-  const std::filesystem::path folder = std::filesystem::path(path).replace_filename(".");
-  if (path != "-" && access(path.c_str(), W_OK) != 0 && access(folder.c_str(), W_OK) != 0)
+  if (access(destination.file.c_str(), W_OK) != 0 &&
+      (errno != ENOENT || access(destination.folder().c_str(), W_OK) != 0))
     fail("write", path);
 }
 
 void requireDistinct(const std::string &output, const std::string &input) {
-  if (std::error_code ignored; std::filesystem::equivalent(output, input, ignored))
-    throw UsageError(fmt::format("the output would overwrite {}; name another with -o", input));
+  if (std::error_code ignored; fs::equivalent(output, input, ignored))
+    throw UsageError(fmt::format("the output would overwrite {}; name another", input));
 }
 
 } // namespace lanewise::cli

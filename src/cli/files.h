@@ -12,7 +12,8 @@ namespace lanewise::cli {
 /// Throws Error. The path "-" is standard input.
 std::vector<uint8_t> readFile(const std::string &path);
 
-/// Throws Error, and then leaves an earlier file at `path` whole. The path "-" is standard output.
+/// Throws Error, and then leaves an earlier file at `path` whole. A file keeps its mode, owner and
+/// links. The path "-" is standard output.
 void writeFile(const std::string &path, std::span<const uint8_t> bytes);
 void writeFile(const std::string &path, std::string_view text);
 
