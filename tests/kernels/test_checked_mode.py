@@ -145,6 +145,11 @@ RACES["all clear a counter that all count on"] = (
     "tile[0] = 0; atomic_inc(tile); // !",
     "atomically updates",
 )
+RACES["counters cleared after a lock"] = (
+    f"""{CLEAR} while (atomic_cmpxchg(tile, 0, 1)); atomic_xchg(tile, 0); {WAIT}
+    tile[l] = 0; atomic_inc(tile + l / 2); // !""",
+    "atomically updates",
+)
 RACES["data outside the lock"] = (
     CLEAR + "while (atomic_cmpxchg(tile, 0, 1)); atomic_xchg(tile, 0);\n tile[1] = l; // !",
     "writes 4 bytes at offset 4 of",

@@ -15,8 +15,14 @@ using namespace llvm;
 namespace lanewise::check {
 namespace {
 
-const Value *objectOf(const Instruction &access) {
-  return getUnderlyingObjectAggressive(MemoryLocation::get(&access).Ptr);
+/// An object, and the offset into it if that is constant.
+std::pair<const Value *, std::optional<int64_t>> placeOf(const Instruction &access) {
+  const Value *pointer = MemoryLocation::get(&access).Ptr;
+  const Value *object = getUnderlyingObjectAggressive(pointer);
+  int64_t offset = 0;
+  if (GetPointerBaseWithConstantOffset(pointer, offset, access.getDataLayout()) != object)
+    return {object, std::nullopt};
+  return {object, offset};
 }
 
 bool isUpdate(const Instruction &access, std::initializer_list<AtomicRMWInst::BinOp> operations) {
@@ -88,7 +94,7 @@ private:
       locks.push_back(&atomic);
   }
 
-  /// Loads of the same object that give a compare-and-exchange its guess, or that only decide
+  /// Loads from the same place that give a compare-and-exchange its guess, or that only decide
   /// whether the atomic is worth trying.
   void addVerifiedLoads(const Instruction &atomic) {
     SetVector<const Value *> inputs;
@@ -101,7 +107,7 @@ private:
       const auto *input = dyn_cast<Instruction>(inputs[index]);
       if (input && !isa<LoadInst>(input))
         inputs.insert_range(input->operand_values());
-      else if (input && objectOf(*input) == objectOf(atomic))
+      else if (input && placeOf(*input) == placeOf(atomic))
         roles[input] |= AccessRole::kAtomic;
     }
   }
@@ -117,7 +123,7 @@ private:
   bool opensLock(const Instruction &access) const {
     return isa<StoreInst>(access) && isa<Constant>(access.getOperand(0)) &&
            any_of(locks, [&](const Instruction *lock) {
-             return objectOf(*lock) == objectOf(access) && dominators.dominates(lock, &access);
+             return placeOf(*lock) == placeOf(access) && dominators.dominates(lock, &access);
            });
   }
 
