@@ -19,6 +19,8 @@ enum class AddressSpace : uint8_t { Private, Global, Constant, Local, Generic };
 enum class ArgumentKind : uint8_t { Value, Struct, Pointer, LocalPointer, Image, Sampler };
 enum class ImageShape : uint8_t { None, Line, LineBuffer, LineArray, Plane, PlaneArray, Volume };
 enum class AccessQualifier : uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
+/// Which of read_imagef, read_imagei and read_imageui, or their like, a kernel uses on an image.
+enum class TexelType : uint8_t { None, Float, Signed, Unsigned, Several };
 
 struct Argument {
   std::string name;
@@ -40,6 +42,7 @@ struct Argument {
   std::optional<uint32_t> resourceId;
   bool isRead = false;
   bool isWritten = false;
+  TexelType texelType = TexelType::None;
 };
 
 /// The values from which every work-item function is computed.

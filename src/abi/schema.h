@@ -26,6 +26,9 @@ constexpr auto names(ImageShape) {
 constexpr auto names(AccessQualifier) {
   return std::array{"none", "read_only", "write_only", "read_write"};
 }
+constexpr auto names(TexelType) {
+  return std::array{"none", "float", "signed", "unsigned", "several"};
+}
 constexpr auto names(ImplicitValue) {
   return std::array{
       "local_id",        "group_id",        "global_id",   "local_size",      "enqueued_local_size",
@@ -85,6 +88,7 @@ void fields(auto &visit, Argument &argument) {
   visit("resource_id", argument.resourceId);
   visit("is_read", argument.isRead);
   visit("is_written", argument.isWritten);
+  visit("texel_type", argument.texelType);
 }
 
 void fields(auto &visit, ImplicitArgument &argument) {

@@ -25,16 +25,15 @@ std::vector<uint64_t> parseSizes(const std::string &option, const std::string &t
   return sizes;
 }
 
-void appendBuildOption(std::string &options, const std::string &option) {
-  if (!options.empty())
-    options += ' ';
-  if (option.find_first_of(" \t\"'\\") == std::string::npos) {
-    options += option;
-    return;
-  }
-  std::ostringstream quoted;
-  quoted << std::quoted(option);
-  options += quoted.str();
+/// Quotes the word so that the compiler's parseBuildOptions() gives it back as it is. There a
+/// backslash escapes only a quote or a space, so those that end a word go between its closing quote
+/// and a tab.
+void appendBuildOption(std::string &options, const std::string &word) {
+  const size_t end = word.find_last_not_of('\\') + 1;
+  options += '"';
+  for (const char letter : word.substr(0, end))
+    options.append(letter == '"' || letter == ' ' ? "\\" : "") += letter;
+  options += '"' + word.substr(end) + '\t';
 }
 
 std::string formatExamples(const std::string &examples) {
@@ -90,7 +89,7 @@ void Options::addFlag(const std::string &names, bool &value, const std::string &
 }
 
 void Options::addBuildOptions(std::string &options) {
-  // These two are declared, since their value may be a word of its own.
+  // These are declared, since their value may be a word of its own.
   const auto forward = [&](const std::string &name, const char *value, const char *help) {
     const auto store = [&options, name](const std::vector<std::string> &values) {
       for (const std::string &each : values) {
@@ -103,7 +102,9 @@ void Options::addBuildOptions(std::string &options) {
         ->type_name(value);
   };
   forward("-D", "NAME[=VALUE]", "Define a macro; -cl-... and other OpenCL build options work too");
+  forward("-U", "NAME", "Undefine a macro");
   forward("-I", "FOLDER", "Look for headers here");
+  forward("-x", "LANGUAGE", "Accepted as hosts pass it; the file's name gives its language");
   app_.allow_extras()->final_callback([&options, &app = app_] {
     for (const std::string &word : app.remaining()) {
       if (word == "--")

@@ -15,9 +15,9 @@ SourceUnit readSourceUnit(const std::string &path, const std::string &buildOptio
                   .content = readFile(path),
                   .options = buildOptions,
                   .workingDirectory = workingDirectory()};
-  if (path.ends_with(".ll") || path.ends_with(".bc"))
+  if (hasExtension(path, ".ll") || hasExtension(path, ".bc"))
     unit.language = Language::LlvmIr;
-  else if (path.ends_with(".spv"))
+  else if (hasExtension(path, ".spv"))
     unit.language = Language::SpirV;
   return unit;
 }

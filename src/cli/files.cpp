@@ -120,6 +120,10 @@ int writeTo(const Destination &destination, Content bytes) {
 
 } // namespace
 
+bool hasExtension(const std::string &path, const char *extension) {
+  return strcasecmp(fs::path(path).extension().c_str(), extension) == 0;
+}
+
 std::vector<uint8_t> readFile(const std::string &path) {
   const std::unique_ptr<FILE, int (*)(FILE *)> file(
       std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), std::fclose);

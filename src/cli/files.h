@@ -9,6 +9,9 @@
 
 namespace lanewise::cli {
 
+/// In either case: "A.PNG" has the extension ".png".
+bool hasExtension(const std::string &path, const char *extension);
+
 /// Throws Error. The path "-" is standard input.
 std::vector<uint8_t> readFile(const std::string &path);
 

@@ -220,3 +220,120 @@ def test_wild_access_suggests_checking(run):
 def test_range_larger_than_the_data_names_the_argument(run, saxpy):
     result = run(saxpy, "--global 1000 a=2 x=x.npy y=zeros:1000", status=1, x=X[:999])
     assert "argument 'x', which has 3996 bytes" in result.stderr
+
+
+@pytest.mark.parametrize("type", ["uchar3", "float3"])
+@pytest.mark.parametrize("source", ["rgb.png", "rgba.png", "padded.npy"])
+def test_padding_of_three_is_not_saved_as_alpha(run, tmp_path, type, source):
+    pixels = np.arange(24, dtype=np.uint8).reshape(2, 3, 4)
+    Image.fromarray(pixels).save(tmp_path / "rgba.png")
+    Image.fromarray(pixels[..., :3]).save(tmp_path / "rgb.png")
+    run(
+        f"kernel void k(global {type} *p) {{ p[get_global_id(0)] = p[get_global_id(0)].zyx; }}",
+        f"--global 6 p={source} --save p=out.png",
+        padded=pixels if type == "uchar3" else np.float32(pixels / 255),
+    )
+    np.testing.assert_array_equal(Image.open(tmp_path / "out.png"), pixels[..., 2::-1])
+
+
+def copy_image(read, write, change=""):
+    return f"""void put(write_only image2d_t to, int2 p, read_only image2d_t from) {{
+        write_image{write}(to, p, {change}(read_image{read}(from, p))); }}
+    kernel void k(read_only image2d_t in, write_only image2d_t out) {{
+        put(out, (int2)(get_global_id(0), get_global_id(1)), in); }}"""
+
+
+@pytest.mark.parametrize(
+    ("source", "dtype", "value"),
+    [
+        (copy_image("f", "f"), "u1", 51),
+        (copy_image("f", "f"), "u2", 51 * 257),
+        (copy_image("f", "f"), "i2", 6553),
+        (copy_image("h", "h"), "f2", 0.2),
+        (copy_image("ui", "ui"), "u1", 51),
+        (copy_image("i", "i"), "i4", 51),
+        (copy_image("ui", "f", "1 / 255.0f * convert_float4"), "u1", 51),
+    ],
+    ids=lambda value: str(value)[:6],
+)
+def test_images_are_typed_by_their_use_and_opaque(run, tmp_path, source, dtype, value):
+    pixels = np.full((2, 3, 3), value, dtype)
+    run(source, "--global 3,2 in=a.npy out=zeros:2,3 --save out=out.png --save in=in.png", a=pixels)
+    assert Image.open(tmp_path / "out.png").getpixel((2, 1)) == (51, 51, 51, 255)
+    assert Image.open(tmp_path / "in.png").getpixel((2, 1)) == (51, 51, 51)
+
+
+def test_second_channel_of_an_image_is_green(run, tmp_path):
+    arguments = "--global 1,1 in=a.npy out=zeros:1,1,2 --save out=out.png"
+    run(copy_image("f", "f"), arguments, a=np.uint8([[[200, 0]]]))
+    assert Image.open(tmp_path / "out.png").getpixel((0, 0)) == (200, 0, 0)
+
+
+@pytest.mark.parametrize(("read", "dtype"), [("ui", "f4"), ("f", "u4")])
+def test_image_of_the_wrong_type_is_refused(run, read, dtype):
+    arguments = "--global 1,1 in=a.npy out=zeros:1,1"
+    result = run(copy_image(read, read), arguments, status=2, a=np.ones((1, 1), dtype))
+    assert "the kernel uses it as an image of" in result.stderr
+
+
+def test_picture_that_the_kernel_left_transparent_is_pointed_out(run):
+    source = "kernel void k(global float4 *p) { p->xyz = 1; }"
+    assert "transparent" in run(source, "--global 1 p=zeros:1,1 --save p=out.png").stderr
+
+
+@pytest.mark.parametrize(
+    ("type", "shape", "dtype", "status"),
+    [
+        ("float4", (4, 4, 3), "f4", 2),
+        ("float4", (4, 2), "f4", 2),
+        ("float2", (4, 4, 3), "f4", 2),
+        ("uchar16", (4, 4, 4), "u1", 2),
+        ("float4", (4, 3), "c8", 2),
+        ("float3", (4, 3), "c8", 2),
+        ("float3", (3, 2), "f4", 2),
+        ("float4", (12,), "f4", 0),
+        ("float4", (3, 8), "f4", 0),
+        ("float4", (3, 2), "c8", 0),
+        ("float2", (3, 3), "c8", 0),
+    ],
+)
+def test_vectors_do_not_span_the_last_axis(run, type, shape, dtype, status):
+    array = np.ones(shape, dtype)
+    result = run(COPY.format(type), "--global 1 in=a.npy out=a.npy", status=status, a=array)
+    assert ("argument 'in'" in result.stderr) == (status != 0)
+
+
+@pytest.mark.parametrize("name", ["durée", "größe€", "it's \\ here"])
+@pytest.mark.filterwarnings("ignore:Stored array in format 3.0")
+def test_field_names_survive(run, out, name):
+    array = np.array([(1,), (2,)], [(name, "i4")])
+    source = "typedef struct { int n; } S;" + COPY.format("S")
+    run(source, "--global 2 in=a.npy out=a.npy --save out=out.npy", a=array)
+    assert out().dtype == array.dtype and list(out()[name]) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("literal", "text"),
+    [(r'"a\\b\n"', "a\\b\n"), (r'"\" \\ \\"', '" \\ \\'), ('"C:\\\\ -x\t\'"', "C:\\ -x\t'")],
+)
+def test_build_options_arrive_as_they_were_typed(lanewise, tmp_path, out, literal, text):
+    (tmp_path / "a \\ b\\").mkdir()
+    (tmp_path / "a \\ b\\/n.h").write_text("constant char text[] = TEXT;")
+    (tmp_path / "k.cl").write_text(
+        '#include "n.h"\nkernel void k(global uchar *p) { p[get_global_id(0)] = text[get_global_id(0)]; }'
+    )
+    size = len(text) + 1
+    options = "-I", "a \\ b\\", "-x", "cl", "-U", "GONE", "-D", f"TEXT={literal}"
+    lanewise("run", "k.cl", *options, "--global", size, f"p=zeros:{size}", "--save", "p=out.npy")
+    assert out().tobytes() == text.encode() + b"\0"
+
+
+def test_extensions_in_capitals(lanewise, tmp_path, out):
+    (tmp_path / "K.LL").write_text("""define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {
+        store i32 %n, ptr addrspace(1) %p
+        ret void
+    }""")
+    with open(tmp_path / "N.NPY", "wb") as file:
+        np.save(file, np.int32(7))
+    lanewise("run", "K.LL", "--global", 1, "p=bytes:4", "n=N.NPY", "--save", "p=out.npy")
+    assert list(out()) == [7, 0, 0, 0]

@@ -42,7 +42,7 @@ struct Array {
   ScalarType type;
   Shape shape;
   std::vector<uint8_t> data;
-  /// For structs, the fields as a .npy file describes them.
+  /// For structs, the fields as a .npy file describes them, in UTF-8.
   std::string fields;
 
   uint64_t size() const { return data.size() / type.bytes; }

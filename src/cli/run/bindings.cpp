@@ -68,12 +68,24 @@ bool isCompatible(ScalarType given, ScalarType wanted) {
   return given == wanted || (given.kind == 'c' && ScalarType{'f', given.bytes / 2} == wanted);
 }
 
+/// The value of a channel that is fully on. A PNG takes integers of 32 bits as it does bytes.
+double fullScale(ScalarType type) {
+  if (type.kind == 'f')
+    return 1;
+  return type.bytes > 2 ? 0xff : (1 << (8 * type.bytes - (type.kind == 'i'))) - 1;
+}
+
 Array asFractions(const Array &picture, ScalarType type) {
   Array fractions = zeros(type, picture.shape);
-  const double full = picture.type.bytes == 1 ? 0xff : 0xffff;
+  const double full = fullScale(picture.type);
   for (uint64_t index = 0; index < picture.size(); ++index)
     fractions.setNumber(index, picture.number(index) / full);
   return fractions;
+}
+
+bool isVectorOfThree(const Argument &argument) {
+  const std::optional<ValueType> type = parseValueType(argument.baseTypeName);
+  return type && type->width == 3;
 }
 
 /// Reads the value of one argument. Its errors say only what is wrong with the text.
@@ -109,7 +121,7 @@ public:
 
 private:
   void readValue() {
-    if (!type_ || text_.ends_with(".npy")) {
+    if (!type_ || hasExtension(text_, ".npy")) {
       loadTyped();
     } else {
       array_ = parseNumbers(text_, type_->scalar);
@@ -138,11 +150,27 @@ private:
         throw Error("a list of one value ends in a comma");
       array_ = parseNumbers(text_.substr(0, text_.size() - text_.ends_with(',')), type_->scalar);
     } else {
-      loadTyped();
+      const bool isPicture = loadTyped();
+      if (type_ && type_->width != 3)
+        requireWholeVectorsInRows(isPicture);
     }
     padVectorsOfThree();
     if (type_ && array_.data.size() % (type_->storedWidth() * type_->scalar.bytes) != 0)
       throw Error(fmt::format("its {} values do not make whole vectors", array_.size()));
+  }
+
+  /// A vector that spanned the last axis would mix the channels of two pixels, or two rows. Only
+  /// vectors that are too long to be meant as one pixel take a picture as a run of samples.
+  void requireWholeVectorsInRows(bool isPicture) const {
+    if (isPicture && type_->width == 2 && (array_.shape.size() != 3 || array_.shape[2] != 2))
+      throw Error("its pixels do not have 2 channels");
+    if (isPicture || array_.shape.size() < 2)
+      return;
+    const uint64_t values = array_.shape.back() * (array_.type.bytes / type_->scalar.bytes);
+    if (values % type_->width != 0)
+      throw Error(fmt::format("the last axis of its shape ({}) does not make whole vectors of {}; "
+                              "pad that axis, or use .ravel() to regroup the values",
+                              fmt::join(array_.shape, ", "), type_->width));
   }
 
   void readLocalSize() {
@@ -157,10 +185,14 @@ private:
 
   void readImage() {
     const size_t axes = axisCount(binding_.argument.imageShape);
+    const TexelType use = binding_.argument.texelType;
+    const bool isUseKnown = use != TexelType::None && use != TexelType::Several;
+    binding_.holdsIntegers = isUseKnown ? use != TexelType::Float : rules_.integerImages;
     if (std::optional<Shape> shape = shapeAfter("zeros:")) {
       if (shape->size() == axes)
         shape->push_back(4);
-      makeZeros({rules_.integerImages ? 'u' : 'f', 4}, *shape);
+      const char integer = use == TexelType::Signed ? 'i' : 'u';
+      makeZeros({binding_.holdsIntegers ? integer : 'f', 4}, *shape);
     } else {
       load(/*asRgba=*/true);
     }
@@ -171,8 +203,15 @@ private:
                               fmt::join(array_.shape, ", "), axes));
     if (!array_.type.isNumber() || array_.type.bytes > 4)
       throw Error(fmt::format("an image cannot hold {}", array_.type.name()));
-    if (array_.shape.back() == 3)
+    if (isUseKnown && (array_.type.kind == 'f' || array_.type.bytes == 4) &&
+        (array_.type.kind == 'f') == binding_.holdsIntegers)
+      throw Error(fmt::format("it holds {}, but the kernel uses it as an image of {}",
+                              array_.type.name(), binding_.holdsIntegers ? "integers" : "floats"));
+    if (array_.shape.back() == 3) {
       padLastAxis();
+      for (uint64_t alpha = 3; alpha < array_.size(); alpha += 4)
+        array_.setNumber(alpha, fullScale(array_.type));
+    }
   }
 
   const ValueType &elementType() const {
@@ -212,14 +251,17 @@ private:
     return isPng(bytes);
   }
 
-  void loadTyped() {
+  /// Returns whether the file was a picture.
+  bool loadTyped() {
     const bool isPicture = load(/*asRgba=*/type_ && type_->storedWidth() == 4);
     if (isPicture && type_ && type_->scalar.kind == 'f')
       array_ = asFractions(array_, type_->scalar);
     if (isPicture && array_.shape.back() == 1)
       array_.shape.pop_back();
+    if (isPicture && type_ && type_->width == 3)
+      binding_.unpaddedLength = 3;
     if (!type_ || isCompatible(array_.type, type_->scalar))
-      return;
+      return isPicture;
     throw Error(fmt::format(
         "it holds {}{}", array_.type.name(),
         isPicture ? "" : fmt::format("; convert it with .astype(numpy.{})", type_->scalar.name())));
@@ -228,6 +270,8 @@ private:
   void padVectorsOfThree() {
     if (!type_ || type_->width != 3)
       return;
+    if (array_.type.kind == 'c')
+      throw Error("complex numbers do not make vectors of 3");
     if (array_.shape.empty() || (array_.shape.back() != 3 && array_.shape.back() != 4))
       throw Error("its last axis has neither 3 nor 4 values");
     if (array_.shape.back() == 3)
@@ -253,6 +297,23 @@ std::string signature(const KernelManifest &kernel) {
 }
 
 } // namespace
+
+Array resultOf(const Binding &binding) {
+  return binding.unpaddedLength ? withLastAxis(binding.array, binding.unpaddedLength)
+                                : binding.array;
+}
+
+Array pictureOf(const Binding &binding) {
+  Array picture = resultOf(binding);
+  const bool isImage = binding.argument.kind == ArgumentKind::Image;
+  if (isImage && !binding.holdsIntegers && picture.type.kind == 'i' && picture.type.bytes <= 2)
+    picture = asFractions(picture, {'f', 4});
+  // Neither the padding of a vector of three nor the green of a red and green image is alpha.
+  if (picture.shape.size() == 3 &&
+      (isImage ? picture.shape[2] == 2 : isVectorOfThree(binding.argument)))
+    return withLastAxis(picture, 3);
+  return picture;
+}
 
 std::string declaration(const Argument &argument) {
   constexpr std::array kSpaces{"", "global ", "constant ", "local ", ""};

@@ -20,6 +20,8 @@ struct Binding {
   Array array;
   /// The length of the user's last axis, if it was padded to four; else zero.
   uint64_t unpaddedLength = 0;
+  /// For an image of 8 or 16 bits: it holds integers, and not values from 0 to 1.
+  bool holdsIntegers = false;
   uint64_t localBytes = 0;
   Sampler sampler;
 
@@ -30,7 +32,7 @@ struct Binding {
 
 struct BindingRules {
   uint64_t maxBytes = 0;
-  /// Images of 8 and 16 bits hold integers, and not values from 0 to 1.
+  /// Binding::holdsIntegers, for an image whose use in the kernel does not tell.
   bool integerImages = false;
 };
 
@@ -43,6 +45,12 @@ std::pair<size_t, std::string> parseAssignment(const KernelManifest &kernel,
 std::vector<Binding> bindArguments(const KernelManifest &kernel,
                                    const std::vector<std::string> &words,
                                    const BindingRules &rules);
+
+/// The contents in the shape that the user gave.
+Array resultOf(const Binding &binding);
+
+/// The same with only the channels that a PNG file should have.
+Array pictureOf(const Binding &binding);
 
 /// The argument as the source declares it.
 std::string declaration(const Argument &argument);

@@ -73,6 +73,16 @@ ScalarType structType(std::string_view fields, uint64_t count, uint64_t dataByte
   return {.kind = 'V', .bytes = std::max<uint64_t>(1, count ? (dataBytes + count - 1) / count : 0)};
 }
 
+std::string latin1ToUtf8(std::string_view text) {
+  std::string converted;
+  for (const uint8_t letter : text) {
+    if (letter >= 0x80)
+      converted += static_cast<char>(0xc0 | letter >> 6);
+    converted += static_cast<char>(letter >= 0x80 ? letter & 0xbf : letter);
+  }
+  return converted;
+}
+
 void swapBytes(Array &array) {
   const uint64_t step = array.type.kind == 'c' ? array.type.bytes / 2 : array.type.bytes;
   for (auto first = array.data.begin(); step > 1 && first != array.data.end(); first += step)
@@ -115,7 +125,7 @@ Array decodeNpy(std::string_view bytes) {
   const std::string_view description = headerValue(header, "descr");
   if (description.starts_with('[')) {
     array.type = structType(description, byteCount(array.shape, 1), bytes.size());
-    array.fields = description;
+    array.fields = version < 3 ? latin1ToUtf8(description) : std::string(description);
   } else {
     array.type = parseType(description);
   }

@@ -94,6 +94,14 @@ void requirePictureShape(const Shape &shape) {
                             fmt::join(shape, ", ")));
 }
 
+bool isTransparent(const Array &picture) {
+  const uint64_t channels = picture.shape.size() == 3 ? picture.shape[2] : 1;
+  for (uint64_t alpha = channels - 1; alpha < picture.size(); alpha += channels)
+    if (picture.number(alpha) > 0)
+      return false;
+  return channels % 2 == 0;
+}
+
 std::string encodePng(const Array &array) {
   constexpr std::array kColourTypes{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                     PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};

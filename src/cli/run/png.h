@@ -14,6 +14,9 @@ Array decodePng(std::string_view bytes, bool asRgba);
 /// Throws Error unless the shape is (height, width), or that and one to four channels.
 void requirePictureShape(const Shape &shape);
 
+/// Whether the picture has an alpha channel, which is zero everywhere.
+bool isTransparent(const Array &picture);
+
 /// Floats run from 0 to 1. uint16 gives 16 bits, and other integers are clamped to 8.
 std::string encodePng(const Array &array);
 

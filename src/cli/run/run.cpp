@@ -11,8 +11,6 @@
 
 #include <fmt/format.h>
 
-#include <strings.h>
-
 namespace lanewise::cli {
 namespace {
 
@@ -21,32 +19,33 @@ constexpr uint64_t kValuesShown = 8;
 struct Output {
   size_t argument;
   std::string path;
-
-  bool hasSuffix(const char *suffix) const {
-    return strcasecmp(std::filesystem::path(path).extension().c_str(), suffix) == 0;
-  }
 };
-
-Array resultOf(const Binding &binding) {
-  return binding.unpaddedLength ? withLastAxis(binding.array, binding.unpaddedLength)
-                                : binding.array;
-}
 
 void requireSavable(const Output &output, const Binding &binding) {
   try {
     if (!binding.isMemory() || binding.array.data.empty())
       throw Error("it is no buffer or image");
-    if (output.hasSuffix(".png"))
+    if (hasExtension(output.path, ".png"))
       requirePictureShape(binding.array.shape);
-    else if (!output.hasSuffix(".npy"))
+    else if (!hasExtension(output.path, ".npy"))
       throw Error("the name must end in .npy or .png");
-    if (output.hasSuffix(".png") && !binding.array.type.isNumber())
+    if (hasExtension(output.path, ".png") && !binding.array.type.isNumber())
       throw Error("a PNG cannot hold " + binding.array.type.name());
   } catch (const Error &error) {
     throw UsageError(fmt::format("cannot save argument '{}' as {}: {}", binding.argument.name,
                                  output.path, error.what()));
   }
   requireWritable(output.path);
+}
+
+void save(const Output &output, const Binding &binding) {
+  if (!hasExtension(output.path, ".png"))
+    return writeFile(output.path, encodeNpy(resultOf(binding)));
+  const Array picture = pictureOf(binding);
+  writeFile(output.path, encodePng(picture));
+  if (isTransparent(picture))
+    fmt::print(stderr, "lanewise: warning: {} is transparent, as the last channel of '{}' is 0\n",
+               output.path, binding.argument.name);
 }
 
 void printStart(const Binding &binding) {
@@ -81,7 +80,7 @@ class RunCommand final : public Command {
     options.add("--repeat", repeats_, "Time N launches, each on the same inputs");
     options.addFlag("--check", check_, "Check the kernel's memory accesses and barriers");
     options.addFlag("--integer-images", integerImages_,
-                    "Images hold integers, for read_imageui and write_imageui");
+                    "An image holds integers where the kernel's use of it does not tell");
     options.addBuildOptions(buildOptions_);
   }
 
@@ -108,14 +107,11 @@ class RunCommand final : public Command {
 
     reportFaults();
     // Fenced buffers are not aligned as an application's are, which would show in the times.
-    Session session(device, program, kernel, bindings,
-                    {.integerImages = integerImages_, .fenced = !repeats_});
+    Session session(device, program, kernel, bindings, /*fenced=*/!repeats_);
     launch(session, kernel.name);
     session.readResults();
-    for (const Output &output : outputs) {
-      const Array result = resultOf(bindings[output.argument]);
-      writeFile(output.path, output.hasSuffix(".png") ? encodePng(result) : encodeNpy(result));
-    }
+    for (const Output &output : outputs)
+      save(output, bindings[output.argument]);
     for (const Binding &binding : bindings)
       if (outputs.empty() && binding.isMemory() && binding.argument.isWritten)
         printStart(binding);

@@ -55,8 +55,8 @@ const size_t *orNull(const std::vector<uint64_t> &sizes) {
 } // namespace
 
 Session::Session(cl_device_id device, const ProgramImage &image, const KernelManifest &kernel,
-                 std::vector<Binding> &bindings, MemoryOptions options)
-    : device_(device), manifest_(kernel), bindings_(bindings), options_(options),
+                 std::vector<Binding> &bindings, bool fenced)
+    : device_(device), manifest_(kernel), bindings_(bindings), fenced_(fenced),
       memories_(bindings.size()) {
   cl_int status = CL_SUCCESS;
   context_ = own(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status), clReleaseContext);
@@ -108,7 +108,7 @@ void Session::setArgument(cl_uint index) {
 cl_mem Session::createBuffer(const Binding &binding) {
   cl_int status = CL_SUCCESS;
   const size_t bytes = binding.array.data.size();
-  void *memory = options_.fenced ? allocateFenced(binding.argument.name, bytes) : nullptr;
+  void *memory = fenced_ ? allocateFenced(binding.argument.name, bytes) : nullptr;
   cl_mem buffer =
       clCreateBuffer(context_, memory ? CL_MEM_USE_HOST_PTR : 0, bytes, memory, &status);
   check(status, fmt::format("make a buffer for argument '{}'", binding.argument.name));
@@ -116,7 +116,7 @@ cl_mem Session::createBuffer(const Binding &binding) {
 }
 
 cl_mem Session::createImage(const Binding &binding) {
-  const cl_image_format format = formatOf(binding.array, options_.integerImages);
+  const cl_image_format format = formatOf(binding.array, binding.holdsIntegers);
   cl_image_desc description = describeImage(binding.argument.imageShape, regionOf(binding.array));
   if (binding.argument.imageShape == ImageShape::LineBuffer)
     description.buffer = createBuffer(binding);

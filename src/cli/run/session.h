@@ -13,17 +13,11 @@ struct Range {
   std::vector<uint64_t> global, local, offset;
 };
 
-struct MemoryOptions {
-  bool integerImages = false;
-  /// See fences.h.
-  bool fenced = false;
-};
-
 class Session {
 public:
-  /// Memory arguments are copied from `bindings` and back to them.
+  /// Memory arguments are copied from `bindings` and back to them. For `fenced`, see fences.h.
   Session(cl_device_id device, const ProgramImage &image, const KernelManifest &kernel,
-          std::vector<Binding> &bindings, MemoryOptions options);
+          std::vector<Binding> &bindings, bool fenced);
 
   /// Runs the kernel on the first contents of its arguments, and returns the seconds that it took.
   double launch(const Range &range);
@@ -48,7 +42,7 @@ private:
   cl_device_id device_;
   const KernelManifest &manifest_;
   std::vector<Binding> &bindings_;
-  MemoryOptions options_;
+  bool fenced_;
   std::vector<std::shared_ptr<void>> owned_;
   std::vector<cl_mem> memories_;
   cl_context context_;

@@ -27,15 +27,26 @@ ModRefInfo effectOfBuiltin(StringRef name, unsigned argument) {
   return ModRefInfo::ModRef;
 }
 
+TexelType texelTypeOf(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  StringRef name = callee && callee->isDeclaration() ? builtinNameOf(*callee).name : "";
+  if (!name.consume_front("read_image") && !name.consume_front("write_image"))
+    return TexelType::None;
+  return name == "ui" ? TexelType::Unsigned : name == "i" ? TexelType::Signed : TexelType::Float;
+}
+
 class ResourceTracer {
 public:
-  ResourceTracer(const Reach &reach, KernelManifest &manifest)
-      : reach(reach), kernel(*reach.functions.front()), manifest(manifest) {}
+  /// Traces the accesses to images that have this type, or for None all other accesses.
+  ResourceTracer(const Reach &reach, KernelManifest &manifest, TexelType texelType)
+      : reach(reach), kernel(*reach.functions.front()), manifest(manifest), texelType(texelType) {}
 
   void run() {
     for (const Function *function : reach.functions)
       for (const Instruction &instruction : instructions(*function))
-        addAccesses(instruction);
+        if (texelTypeOf(instruction) == texelType)
+          addAccesses(instruction);
     while (!pending.empty()) {
       const auto [pointer, effect] = pending.pop_back_val();
       traceOneStep(*pointer, effect);
@@ -148,11 +159,16 @@ private:
     argument.isWritten |= isWritten;
     manifest.writesMemory |= isWritten && argument.resourceId;
     manifest.writesImages |= isWritten && argument.kind == ArgumentKind::Image;
+    if (argument.kind == ArgumentKind::Image && texelType != TexelType::None)
+      argument.texelType = is_contained({TexelType::None, texelType}, argument.texelType)
+                               ? texelType
+                               : TexelType::Several;
   }
 
   const Reach &reach;
   const Function &kernel;
   KernelManifest &manifest;
+  TexelType texelType;
   DenseMap<const Value *, ModRefInfo> effects;
   SmallVector<std::pair<const Value *, ModRefInfo>> pending;
 };
@@ -160,7 +176,9 @@ private:
 } // namespace
 
 void traceResources(const Reach &reach, KernelManifest &manifest) {
-  ResourceTracer(reach, manifest).run();
+  using enum TexelType;
+  for (const TexelType type : {None, Float, Signed, Unsigned})
+    ResourceTracer(reach, manifest, type).run();
 }
 
 } // namespace lanewise
