@@ -30,6 +30,12 @@ def log_of_failure(device, source, options="", code=cl.status_code.BUILD_PROGRAM
         ("-cl-std=CL2.0", "work_group_reduce_add(2) + sub_group_reduce_add(3)", 5),
         ("-cl-single-precision-constant", "sizeof(1.0)", 4),
         ("-cl-fast-relaxed-math", "__FAST_RELAXED_MATH__ + (int)(9.0f / 4.0f)", 3),
+        ("-x cl -xcl -x spir -spir-std=1.2 -x clc++ -DN=7", "N", 7),
+        (r'-I "C:\a b\" -I"\\host\share\" -DN=3 -I "D:\\" -DM=4 -I "E:\"', "N + M", 7),
+        (r"-I C:\a\ -DN=3 -Ikernels\ -D'M=2 + 2' -I 'C:\b\' -I D:\c\ ", "N + M", 7),
+        (r'-DFOLDER="C:\a\" -I "" -DN=7 ""', "N", 7),
+        (r'-D "TEXT=\" a\" \"b\"" -DSUM=1\ -2', "sizeof(TEXT) + SUM", 3),
+        ("-DSPACE=' ' -DQUOTE='\"'", "SPACE + QUOTE", 66),
     ],
 )
 def test_options(device, options, expression, expected):
@@ -42,6 +48,7 @@ def test_options(device, options, expression, expected):
         ("-frobnicate", "unknown build option '-frobnicate'"),
         ("-cl-std=CL9", "CL9 is not one of"),
         ('-I "open', "quote"),
+        ("-x fortran", "-x fortran is not one of"),
         ("-D", "-D lacks its value"),
         ("-lanewise-round-f32=up", "must be the same"),
     ],
@@ -79,7 +86,8 @@ def test_lenient_with_what_real_programs_do(device, prelude, expression):
         ("int f(int);\nkernel void k() {\n f(1); }", "<source>:3: 'k' calls 'f', which is not def"),
         ("extern constant int n; kernel void k(global int *p) { *p = n; }", "'n' is not defined"),
         ("void g(); void f() { g(); } void g() { f(); } kernel void k() { f(); }", "recursively"),
-        ('kernel void k() { __asm__("nop"); }', "inline assembly"),
+        ('kernel void k() { __asm__("nop"); }', "assembly 'nop', but only empty"),
+        ('__asm__("nop"); kernel void k() {}', "assembly 'nop', but only empty"),
         ("__attribute__((reqd_work_group_size(64, 64, 2))) kernel void k() {}", "8192 work-items"),
         ("kernel void k(int i) { volatile int a[1 << 20]; a[i] = 1; }", "4194304 bytes of private"),
         ("constant char c[1 << 30] = {1}; kernel void k(global int *p) { *p = c[*p]; }", "512 MiB"),
@@ -118,6 +126,13 @@ def test_header_that_appears_earlier_on_the_path_is_seen(device, tmp_path):
     (tmp_path / "early").mkdir()
     (tmp_path / "early/n.h").write_text("#define N 2")
     assert value_of(device, "N", options, '#include "n.h"') == 2
+
+
+def test_folder_with_backslashes_is_found(device, tmp_path):
+    (tmp_path / "my kernels").mkdir()
+    (tmp_path / "my kernels/n.h").write_text("#define N 1")
+    options = f'-I "{tmp_path}\\my kernels\\" -DM=2'
+    assert value_of(device, "N + M", options, '#include "n.h"') == 3
 
 
 @pytest.mark.filterwarnings("ignore:Pre-build attribute access")

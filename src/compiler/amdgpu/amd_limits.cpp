@@ -45,7 +45,8 @@ std::string missingFromR600(const Instruction &instruction) {
       instruction.getOperand(0)->getType() ==
           pointerType(*instruction.getModule(), AddressSpace::Global))
     return "printf or the result of an atomic on global memory";
-  if (isa<FenceInst>(instruction))
+  if (const auto *fence = dyn_cast<FenceInst>(&instruction);
+      fence && fence->getSyncScopeID() != SyncScope::SingleThread)
     return "a memory fence without a barrier";
   if (any_of(instruction.operands(), isWritableVariable))
     return "program-scope variables";

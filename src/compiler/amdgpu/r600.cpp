@@ -63,6 +63,7 @@ void optimiseForR600(Module &module, TargetMachine &machine) {
           .run(function, analyses);
   // The back end selects few operations on vectors.
   runLlvmPasses(module, "default<O2>,function(scalarizer,dce)", &machine);
+  removeCompilerFences(module);
 }
 
 Expected<std::string> emitR600(GpuProgram &program, TargetMachine &machine, OutputForm form) {

@@ -16,9 +16,8 @@ using Arguments = std::vector<std::string>;
 
 void addLanguage(Arguments &arguments, unsigned version, const FrontendTarget &target) {
   append_values(arguments, "-x", "cl",
-                formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10),
-                "-fdeclare-opencl-builtins", "-include", kPreludePath, "-nostdsysteminc",
-                "-nobuiltininc", "-D__OPENCL_VERSION__=300");
+                formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10), "-include",
+                kPreludePath, "-nostdsysteminc", "-nobuiltininc", "-D__OPENCL_VERSION__=300");
 
   const auto targetHas = [&](std::string_view name) {
     return !is_contained(target.withoutFeatures, name);
@@ -40,6 +39,8 @@ void addLanguage(Arguments &arguments, unsigned version, const FrontendTarget &t
     arguments.emplace_back("-D__opencl_subgroup_builtins=1");
   if (targetHas("__opencl_c_images"))
     arguments.emplace_back("-D__IMAGE_SUPPORT__=1");
+  if (targetHas("__int128"))
+    arguments.emplace_back("-D__SIZEOF_INT128__=16");
 }
 
 void addDiagnostics(Arguments &arguments) {

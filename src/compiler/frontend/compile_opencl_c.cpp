@@ -1,14 +1,18 @@
 #include "compiler/frontend/compile_opencl_c.h"
 
+#include "compiler/frontend/assembly_tokens.h"
+#include "compiler/frontend/builtin_lookup.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/source_for_debugger.h"
 
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/MacroInfo.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
 using namespace llvm;
@@ -32,18 +36,65 @@ private:
   bool &wasUsed;
 };
 
+/// Prints diagnostics, and collects the calls that neither a program's own function nor one
+/// built-in fits best. They are errors to clang, but can only have meant the program's.
+class Diagnostics : public clang::TextDiagnosticPrinter {
+public:
+  Diagnostics(raw_ostream &log, clang::CompilerInstance &compiler, OwnCalls &ownCalls)
+      : TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()), compiler(compiler),
+        ownCalls(ownCalls) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &diagnostic) override {
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+    if (level != clang::DiagnosticsEngine::Note) {
+      const bool isAmbiguity = diagnostic.getID() == clang::diag::err_ovl_ambiguous_call;
+      ambiguousCall = isAmbiguity ? diagnostic.getLocation() : clang::SourceLocation();
+    } else if (ambiguousCall.isValid() && lookup->isOwnFunction(diagnostic.getLocation()) &&
+               ownCalls.insert(ambiguousCall).second) {
+      compiler.getDiagnostics().setErrorLimit(0); // This run now only serves to find the others.
+    }
+  }
+
+  const BuiltinLookup *lookup = nullptr;
+
+private:
+  clang::CompilerInstance &compiler;
+  OwnCalls &ownCalls;
+  clang::SourceLocation ambiguousCall;
+};
+
 class EmitModule : public clang::EmitLLVMOnlyAction {
 public:
-  EmitModule(LLVMContext &context, bool &usedClock)
-      : EmitLLVMOnlyAction(&context), usedClock(usedClock) {}
+  EmitModule(LLVMContext &context, Diagnostics &diagnostics, const OwnCalls &ownCalls,
+             bool &usedClock)
+      : EmitLLVMOnlyAction(&context), diagnostics(diagnostics), ownCalls(ownCalls),
+        usedClock(usedClock) {}
 
 protected:
-  bool BeginSourceFileAction(clang::CompilerInstance &compiler) override {
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClockMacroWatcher>(usedClock));
-    return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
+  void ExecuteAction() override {
+    clang::CompilerInstance &compiler = getCompilerInstance();
+    compiler.createSema(getTranslationUnitKind(), nullptr);
+    clang::Sema &sema = compiler.getSema();
+    const auto lookup = makeIntrusiveRefCnt<BuiltinLookup>(sema, compiler.getLangOpts(), ownCalls);
+    sema.addExternalSource(lookup);
+    diagnostics.lookup = lookup.get();
+
+    clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+    preprocessor.addPPCallbacks(std::make_unique<ClockMacroWatcher>(usedClock));
+    AssemblyTokens assembly(sema);
+    preprocessor.setTokenWatcher([&](const clang::Token &token) {
+      lookup->adoptNewFunction();
+      assembly.amend(const_cast<clang::Token &>(token)); // The parser has yet to see it.
+    });
+    EmitLLVMOnlyAction::ExecuteAction();
+    preprocessor.setTokenWatcher(nullptr);
+    lookup->refuseTruncatingCalls();
   }
 
 private:
+  Diagnostics &diagnostics;
+  const OwnCalls &ownCalls;
   bool &usedClock;
 };
 
@@ -67,11 +118,9 @@ void nameSourceForDebugger(clang::CodeGenOptions &code, const SourceUnit &unit,
     code.DebugPrefixMap.emplace_back(mainFileName(unit), path);
 }
 
-} // namespace
-
-std::unique_ptr<Module> compileOpenClC(const SourceUnit &unit, const BuildOptions &options,
-                                       const FrontendTarget &target, LLVMContext &context,
-                                       Reply &reply) {
+std::unique_ptr<Module> runClang(const SourceUnit &unit, const BuildOptions &options,
+                                 const FrontendTarget &target, OwnCalls &ownCalls,
+                                 LLVMContext &context, Reply &reply) {
   raw_string_ostream log(reply.log);
   clang::CompilerInstance compiler;
   if (!parseArguments(compiler.getInvocation(), clangArguments(unit, options, target), log))
@@ -81,10 +130,26 @@ std::unique_ptr<Module> compileOpenClC(const SourceUnit &unit, const BuildOption
 
   nameSourceForDebugger(compiler.getCodeGenOpts(), unit, options, reply);
   compiler.setVirtualFileSystem(createSourceFileSystem(unit, reply.dependencies));
-  compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
+  auto *diagnostics = new Diagnostics(log, compiler, ownCalls);
+  compiler.createDiagnostics(diagnostics);
   compiler.setVerboseOutputStream(log);
-  EmitModule action(context, reply.isVolatile);
+  EmitModule action(context, *diagnostics, ownCalls, reply.isVolatile);
   return compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
+}
+
+} // namespace
+
+std::unique_ptr<Module> compileOpenClC(const SourceUnit &unit, const BuildOptions &options,
+                                       const FrontendTarget &target, LLVMContext &context,
+                                       Reply &reply) {
+  const Reply before = reply;
+  // Clang cannot be asked to choose again, so a run that finds ambiguous calls is repeated.
+  for (OwnCalls ownCalls;; reply = before) {
+    const size_t known = ownCalls.size();
+    std::unique_ptr<Module> module = runClang(unit, options, target, ownCalls, context, reply);
+    if (ownCalls.size() == known)
+      return module;
+  }
 }
 
 } // namespace lanewise

@@ -1,9 +1,22 @@
 // Precedes every OpenCL C program, after the standard types and macros of opencl-c-base.h.
 
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+
+// Clang refuses __int128 for SPIR, but OpenCL C reserves long long for just that type.
+#ifdef __SIZEOF_INT128__
+#define __int128 long long
+typedef __int128 __int128_t;
+typedef unsigned __int128 __uint128_t;
+#endif
+
+// Programs call these without the prefix, which keeps them clear of their macros: see
+// builtin_lookup.h.
 #ifdef cl_lanewise_grid
-uint __attribute__((overloadable, const)) get_local_thread_id(void);
-size_t __attribute__((overloadable, const)) get_stage_in_grid_origin(uint);
-size_t __attribute__((overloadable, const)) get_stage_in_grid_size(uint);
-__global void *__attribute__((overloadable, const)) get_sync_buffer(void);
-void __attribute__((overloadable, convergent)) grid_barrier(void);
+uint __attribute__((overloadable, const)) __lanewise_get_local_thread_id(void);
+size_t __attribute__((overloadable, const)) __lanewise_get_stage_in_grid_origin(uint);
+size_t __attribute__((overloadable, const)) __lanewise_get_stage_in_grid_size(uint);
+__global void *__attribute__((overloadable, const)) __lanewise_get_sync_buffer(void);
+void __attribute__((overloadable, convergent)) __lanewise_grid_barrier(void);
 #endif

@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/compile_opencl_c.h"
 #include "compiler/frontend/directed_rounding.h"
+#include "compiler/frontend/empty_assembly.h"
 #include "compiler/frontend/read_llvm_ir.h"
 #include "compiler/frontend/read_spirv.h"
 #include "compiler/kernel/address_spaces.h"
@@ -88,6 +89,7 @@ std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &opt
 
   Module &module = **read;
   keepInlineDefinitions(module);
+  lowerEmptyAssembly(module);
   markConstants(module);
   defineFourthElements(module);
   normaliseKernels(module);

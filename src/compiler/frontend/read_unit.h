@@ -10,7 +10,8 @@ namespace lanewise {
 
 struct FrontendTarget {
   std::string triple = "spir64-unknown-unknown";
-  /// The extensions and language features of abi/features.h that this target lacks.
+  /// The extensions and language features of abi/features.h that this target lacks, and
+  /// "__int128" if it lacks that.
   std::vector<std::string> withoutFeatures;
 };
 

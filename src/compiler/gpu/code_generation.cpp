@@ -6,12 +6,22 @@
 #include "compiler/support/reducible.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 
 using namespace llvm;
 
 namespace lanewise {
+
+void removeCompilerFences(Module &module) {
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (const auto *fence = dyn_cast<FenceInst>(&instruction);
+          fence && fence->getSyncScopeID() == SyncScope::SingleThread)
+        instruction.eraseFromParent();
+}
 
 std::unique_ptr<TargetMachine> createGpuMachine(const Triple &triple, StringRef processor,
                                                 StringRef features, CodeGenOptLevel level) {
@@ -35,6 +45,7 @@ Expected<std::string> generateGpuCode(Module &module, TargetMachine &machine,
                                       CodeGenFileType type) {
   if (Error error = verify(module, "internal error: the lowered program is not valid"))
     return error;
+  removeCompilerFences(module);
   // AMD's code generator would do this itself, and sometimes wrongly.
   if (module.getTargetTriple().isAMDGCN())
     for (Function &function : module)

@@ -5,6 +5,7 @@
 #include "compiler/gpu/link_library.h"
 #include "compiler/kernel/build_manifest.h"
 #include "compiler/kernel/call_graph.h"
+#include "compiler/kernel/replaced_builtins.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -25,6 +26,10 @@ bool worksOnSomeLanes(StringRef builtin, const Type &) {
                      {"non_uniform", "clustered_reduce", "ballot", "elect", "_first", "_mask"});
 }
 
+std::string wideIntegers(const Instruction &instruction) {
+  return instruction.getType()->getScalarType()->isIntegerTy(128) ? "128-bit integers" : "";
+}
+
 bool lacks(const TargetInfo &target, StringRef feature) {
   const auto mentions = [&](std::initializer_list<StringRef> parts) {
     return mentionsAny(feature, parts);
@@ -34,13 +39,13 @@ bool lacks(const TargetInfo &target, StringRef feature) {
   switch (target.family) {
   case TargetFamily::R600:
     return mentions({"fp64", "fp16", "int64_", "generic", "program_scope", "_atomic_add",
-                     "_atomic_min_max", "float_atomics"});
+                     "_atomic_min_max", "float_atomics", "int128"});
   case TargetFamily::GcnConfig:
     return mentions({"generic"});
   case TargetFamily::SpirV:
     // Each needs an extension of SPIR-V, or a later version.
-    return mentions(
-        {"cl_khr_subgroup_", "bit_ops", "_atomic_add", "_atomic_min_max", "float_atomics"});
+    return mentions({"cl_khr_subgroup_", "bit_ops", "_atomic_add", "_atomic_min_max",
+                     "float_atomics", "int128"});
   default:
     return false;
   }
@@ -50,6 +55,7 @@ std::vector<std::string> featuresMissingFrom(const TargetInfo &target) {
   std::vector<std::string> names(kLanguageFeatures.begin(), kLanguageFeatures.end());
   for (const Extension &extension : kExtensions)
     names.emplace_back(extension.name);
+  names.emplace_back("__int128");
   erase_if(names, [&](const std::string &name) { return !lacks(target, name); });
   return names;
 }
@@ -111,6 +117,7 @@ Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &
   if (!program.module)
     return program;
   Module &module = *program.module;
+  restoreUnreplacedBuiltins(module);
   if (Error error = checkCalls(module, isLinkable))
     return error;
   StripDebugInfo(module);
@@ -124,6 +131,9 @@ Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &
   keepEntryPoints(module);
   if (Error error = refuseBuiltins(program, worksOnSomeLanes))
     return error;
+  if (target.family == TargetFamily::SpirV)
+    if (Error error = refuseFeatures(program, wideIntegers))
+      return error;
   return program;
 }
 

@@ -9,6 +9,7 @@
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -42,6 +43,12 @@ std::string placeOf(const Instruction &instruction) {
   return place ? (place->getFilename() + ":" + Twine(place->getLine()) + ": ").str() : "";
 }
 
+std::string describeAssembly(StringRef text) {
+  return ("holds the inline assembly '" + text.trim().split('\n').first +
+          "', but only empty assembly is supported")
+      .str();
+}
+
 class CallChecker {
 public:
   explicit CallChecker(function_ref<bool(const Function &)> isLibraryFunction)
@@ -64,8 +71,8 @@ private:
     const auto refuse = [&](const Twine &problem) {
       return failure(placeOf(call) + quotedName(*call.getFunction()) + " " + problem);
     };
-    if (call.isInlineAsm())
-      return refuse("holds inline assembly, which is not supported");
+    if (const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
+      return refuse(describeAssembly(assembly->getAsmString()));
     const auto *callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
     if (!callee)
       return refuse("calls through a pointer, which OpenCL C does not allow");
@@ -167,6 +174,8 @@ void inlineCallees(Function &kernel) {
 }
 
 Error checkCalls(Module &module, function_ref<bool(const Function &)> isLibraryFunction) {
+  if (!module.getModuleInlineAsm().empty())
+    return failure("the program " + describeAssembly(module.getModuleInlineAsm()));
   const SmallVector<Function *> kernels = kernelsOf(module);
   CallChecker checker(isLibraryFunction);
   for (const Function *kernel : kernels)

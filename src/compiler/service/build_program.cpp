@@ -4,6 +4,7 @@
 #include "compiler/frontend/read_unit.h"
 #include "compiler/kernel/build_manifest.h"
 #include "compiler/kernel/call_graph.h"
+#include "compiler/kernel/replaced_builtins.h"
 #include "compiler/library/link_builtins.h"
 #include "compiler/support/bitcode.h"
 #include "compiler/support/failure.h"
@@ -84,6 +85,7 @@ void restorePlainCasts(Module &module) {
 
 Error finish(Module &module, BinaryKind kind, Reply &reply) {
   if (kind == BinaryKind::Executable) {
+    restoreUnreplacedBuiltins(module);
     if (Error error = checkCalls(module, isBuiltin))
       return error;
     if (Error error = buildManifest(module, "cpu", {kMaxGroupItems, kMaxGroupItems})

@@ -4,6 +4,7 @@
 #include "compiler/cpu/defined_results.h"
 #include "compiler/cpu/lower_kernel.h"
 #include "compiler/cpu/runtime_calls.h"
+#include "compiler/cpu/wide_conversions.h"
 #include "compiler/debug/visible_variables.h"
 #include "compiler/kernel/address_space_queries.h"
 #include "compiler/kernel/call_graph.h"
@@ -110,6 +111,7 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   Expected<VariantInfo> info = lowerKernel(kernel, manifest, key, machine, observe);
   if (!info)
     return info;
+  cpu::convertHalvesThroughFloat(module);
   if (isTooBranchyToOptimise(module, key))
     machine.setOptLevel(CodeGenOptLevel::None);
   visible.describe(module);

@@ -13,6 +13,7 @@
 // RUN: %{refuses} sm_90 -D BODY= -lanewise-round=up | grep "kernel 'k' uses directed rounding"
 // RUN: %{refuses} sm_90 -D BODY='local int a[13000]; a[*v] = 1; *v = a[v[1]]' | grep "kernel 'k' uses more than 48 KiB"
 // RUN: %{refuses} spirv -D BODY='grid_barrier()' | grep "kernel 'k' uses grid_barrier"
+// RUN: %{refuses} spirv -D BODY='*v = (__int128)*v * v[1] >> 40' | grep "kernel 'k' uses 128-bit integers"
 
 // Without doubles a literal is a float.
 // RUN: lanewise compile %s --target cypress -w -o %t.o -D BODY='*v = *v * 0.1'
