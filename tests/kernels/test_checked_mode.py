@@ -150,6 +150,10 @@ RACES["counters cleared after a lock"] = (
     tile[l] = 0; atomic_inc(tile + l / 2); // !""",
     "atomically updates",
 )
+RACES["store after an exchange that orders nothing"] = (
+    CLEAR + "out[g] = atomic_xchg(tile, l); if (l == 63) tile[0] = 0; // !",
+    "atomically updates",
+)
 RACES["data outside the lock"] = (
     CLEAR + "while (atomic_cmpxchg(tile, 0, 1)); atomic_xchg(tile, 0);\n tile[1] = l; // !",
     "writes 4 bytes at offset 4 of",

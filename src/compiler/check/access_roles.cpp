@@ -1,6 +1,7 @@
 #include "compiler/check/access_roles.h"
 
 #include "abi/check.h"
+#include "compiler/kernel/address_spaces.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -39,28 +40,35 @@ bool keepsExtreme(const Instruction &access) {
   return isUpdate(access, {Min, Max, UMin, UMax, FMin, FMax});
 }
 
-/// The branches whose conditions are computed from the value.
-SmallVector<const Instruction *> branchesOn(const Instruction &value) {
-  SmallVector<const Instruction *> branches;
+/// The instructions that take the value, or anything computed from it without memory.
+SetVector<const Instruction *> dependentsOf(const Instruction &value) {
   SetVector<const Instruction *> reached;
   reached.insert(&value);
-  for (size_t index = 0; index < reached.size(); ++index) {
-    if (reached[index]->isTerminator())
-      branches.push_back(reached[index]);
-    for (const User *user : reached[index]->users())
-      if (!isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(user))
+  for (size_t index = 0; index < reached.size(); ++index)
+    if (index == 0 || !isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(reached[index]))
+      for (const User *user : reached[index]->users())
         reached.insert(cast<Instruction>(user));
-  }
-  return branches;
+  return reached;
 }
 
-/// A counter that only hands out places orders nothing.
+bool decidesBranch(const Instruction &value) {
+  return any_of(dependentsOf(value), [](const Instruction *user) { return user->isTerminator(); });
+}
+
+/// Whether the instruction may lead to an access. A result that is only written out does not.
+bool steers(const Instruction *user) {
+  if (const auto *store = dyn_cast<StoreInst>(user))
+    return addressSpaceOf(*store->getModule(), store->getPointerAddressSpace()) !=
+           AddressSpace::Global;
+  return isa<GetElementPtrInst, IntToPtrInst, SelectInst>(user);
+}
+
 bool acquires(const Instruction &atomic) {
-  if (atomic.use_empty())
-    return false;
+  // A counter that hands out places orders nothing.
   const auto *update = dyn_cast<AtomicRMWInst>(&atomic);
-  return !update || exchanges(atomic) || onlyObserves(atomic) ||
-         isAcquireOrStronger(update->getOrdering()) || !branchesOn(atomic).empty();
+  const bool isCounter = update && !exchanges(atomic) && !onlyObserves(atomic) &&
+                         !isAcquireOrStronger(update->getOrdering());
+  return decidesBranch(atomic) || (!isCounter && any_of(dependentsOf(atomic), steers));
 }
 
 class RoleFinder {
@@ -90,7 +98,7 @@ private:
                      (acquires(atomic) ? AccessRole::kAcquires : 0);
     if (exchanges(atomic) || keepsExtreme(atomic))
       addVerifiedLoads(atomic);
-    if (exchanges(atomic) && !branchesOn(atomic).empty())
+    if (exchanges(atomic) && decidesBranch(atomic))
       locks.push_back(&atomic);
   }
 
@@ -115,8 +123,9 @@ private:
   bool isWaitedOn(const Instruction &access) const {
     const Loop *loop = loops.getLoopFor(access.getParent());
     return loop && isa<LoadInst>(access) && access.isVolatile() &&
-           any_of(branchesOn(access), [&](const Instruction *branch) {
-             return loop->contains(branch) && loop->isLoopExiting(branch->getParent());
+           any_of(dependentsOf(access), [&](const Instruction *user) {
+             return user->isTerminator() && loop->contains(user) &&
+                    loop->isLoopExiting(user->getParent());
            });
   }
 
