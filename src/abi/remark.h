@@ -28,6 +28,9 @@ struct Remark {
     Vectorised,
     /// The code from here to the next barrier runs one work-item at a time. `detail` says why.
     ScalarFallback,
+    TableLookup,
+    NearbyAccess,
+    RecordAccess,
   };
 
   Kind kind = Kind::Vectorised;

@@ -2,7 +2,7 @@
 // to them but never change one. A field that a document lacks keeps its default.
 #pragma once
 
-#include "abi/messages.h"
+#include "abi/tuning_record.h"
 
 #include <array>
 
@@ -42,9 +42,9 @@ constexpr auto names(Footprint) { return std::array{"small", "large", "huge"}; }
 constexpr auto names(WorkSource) { return std::array{"item_count", "launch", "memory"}; }
 constexpr auto names(Effort) { return std::array{"quick", "tuned"}; }
 constexpr auto names(Remark::Kind) {
-  return std::array{"uniform", "vector",           "strided",        "guarded",
-                    "gather",  "divergent_branch", "divergent_loop", "lane_by_lane",
-                    "barrier", "vectorised",       "scalar"};
+  return std::array{"uniform",          "vector",         "strided",      "guarded", "gather",
+                    "divergent_branch", "divergent_loop", "lane_by_lane", "barrier", "vectorised",
+                    "scalar",           "table",          "nearby",       "record"};
 }
 constexpr auto names(CheckLevel) { return std::array{"off", "accesses", "races"}; }
 constexpr auto names(CheckSite::Kind) { return std::array{"read", "write", "atomic", "barrier"}; }
@@ -169,6 +169,17 @@ void fields(auto &visit, KnownArgument &argument) {
   visit("bits", argument.bits);
 }
 
+void fields(auto &visit, Schedule &schedule) {
+  visit("plan", schedule.plan);
+  visit("flips_prefetches", schedule.flipsPrefetches);
+  visit("caches_stores", schedule.cachesStores);
+}
+
+void fields(auto &visit, Rival &rival) {
+  visit("schedule", rival.schedule);
+  visit("promise", rival.promise);
+}
+
 void fields(auto &visit, VariantKey &key) {
   visit("lanes", key.lanes);
   visit("effort", key.effort);
@@ -181,11 +192,22 @@ void fields(auto &visit, VariantKey &key) {
   visit("disjoint_buffers", key.disjointBuffers);
   visit("known_arguments", key.knownArguments);
   visit("footprint", key.footprint);
-  visit("flips_prefetches", key.flipsPrefetches);
-  visit("plan", key.plan);
+  visit("schedule", key.schedule);
   visit("explain", key.explain);
   visit("check", key.check);
   visit("safe_accesses", key.safeAccesses);
+}
+
+void fields(auto &visit, TuningState &state) {
+  visit("special", state.special);
+  visit("tuned", state.tuned);
+  visit("leader", state.leader);
+  visit("untried", state.untried);
+  visit("tried", state.tried);
+  visit("challenger", state.challenger);
+  visit("credit", state.credit);
+  visit("build_time", state.buildTime);
+  visit("longest_run", state.longestRun);
 }
 
 void fields(auto &visit, CheckSite &site) {
@@ -230,9 +252,8 @@ void fields(auto &visit, Remark &remark) {
 void fields(auto &visit, VariantInfo &info) {
   visit("scratch_bytes", info.scratchBytes);
   visit("lane_dimension", info.laneDimension);
-  visit("rival_plans", info.rivalPlans);
-  visit("bypasses_cache", info.bypassesCache);
-  visit("may_prefetch", info.mayPrefetch);
+  visit("accepts_any_rows", info.acceptsAnyRows);
+  visit("rivals", info.rivals);
   visit("groups_per_vector", info.groupsPerVector);
   visit("decisive_arguments", info.decisiveArguments);
   visit("may_wait", info.mayWait);

@@ -185,9 +185,14 @@ Bytes encode(const Reply &reply) { return Json::to_cbor(write(reply)); }
 Bytes encode(const ProgramManifest &manifest) { return Json::to_cbor(write(manifest)); }
 Bytes encode(const ProgramImage &program) { return Json::to_cbor(write(program)); }
 Bytes encode(const VariantKey &key) { return Json::to_cbor(write(key)); }
+Bytes encode(const TuningRecord &record) { return Json::to_cbor(write(record)); }
 
 std::optional<Request> decodeRequest(const Bytes &bytes) { return fromCbor<Request>(bytes); }
 std::optional<Reply> decodeReply(const Bytes &bytes) { return fromCbor<Reply>(bytes); }
+
+std::optional<TuningRecord> decodeTuningRecord(const Bytes &bytes) {
+  return fromCbor<TuningRecord>(bytes);
+}
 
 std::optional<ProgramManifest> decodeManifest(std::span<const uint8_t> bytes) {
   return fromCbor<ProgramManifest>(bytes);

@@ -53,6 +53,24 @@ inline constexpr uint32_t kScalarPlan = 1;
 inline constexpr uint32_t kFirstTilePlan = 2;
 inline constexpr uint32_t kPlanCount = 18;
 
+/// The compiler's choices, as against the launch's facts. The runtime only compares schedules.
+struct Schedule {
+  /// How work-items are laid on lanes.
+  uint32_t plan = kModelPlan;
+  /// Prefetches just those streams that are otherwise left to the CPU.
+  bool flipsPrefetches = false;
+  /// Even for a huge footprint.
+  bool cachesStores = false;
+  bool operator==(const Schedule &) const = default;
+};
+
+/// A tuned variant that may beat the one that proposes it.
+struct Rival {
+  Schedule schedule;
+  /// The share of a kernel's running time that is worth spending on the build, in hundredths.
+  uint32_t promise = 0;
+};
+
 /// The default of each field assumes nothing. All variants of a kernel give identical bits.
 struct VariantKey {
   /// Work-items on one vector: 1, 2, 4, 8 or 16. Also the size of a full sub-group.
@@ -74,10 +92,7 @@ struct VariantKey {
   bool disjointBuffers = false;
   std::vector<KnownArgument> knownArguments;
   Footprint footprint = Footprint::Small;
-  /// Prefetches just those streams that are otherwise left to the CPU.
-  bool flipsPrefetches = false;
-  /// How work-items are laid on lanes.
-  uint32_t plan = kModelPlan;
+  Schedule schedule;
   /// Asks for VariantInfo::remarks. The code is the same either way.
   bool explain = false;
   CheckLevel check = CheckLevel::Off;
@@ -102,12 +117,10 @@ struct VariantInfo {
   uint32_t laneDimension = 0;
   /// Narrow groups share vectors, so a shorter run of groups than this leaves lanes empty.
   uint32_t groupsPerVector = 1;
-  /// Other plans that are worth timing against the cost model's, the likeliest first.
-  std::vector<uint32_t> rivalPlans;
-  /// Some stores go around the cache, so the code for a smaller footprint is a rival too.
-  bool bypassesCache = false;
-  /// So is the code with flipped prefetches: which streams gain from them depends on the CPU.
-  bool mayPrefetch = false;
+  /// The kernel does not observe groups, and its code is scalar, so it needs no multiple of lanes.
+  bool acceptsAnyRows = false;
+  /// The likeliest first.
+  std::vector<Rival> rivals;
   /// Worth making known: integers that set a trip count, stride or divisor, and buffers that may be
   /// tables.
   std::vector<uint32_t> decisiveArguments;
@@ -116,7 +129,7 @@ struct VariantInfo {
   bool mayWait = false;
   WorkSource workSource = WorkSource::Memory;
   std::vector<uint32_t> workArguments;
-  /// The runtime fills this in, and the cache remembers it.
+  /// Processor time.
   uint64_t compileNanoseconds = 0;
   /// In any order, with repeats.
   std::vector<Remark> remarks;

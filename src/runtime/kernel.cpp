@@ -17,7 +17,7 @@ Kernel::Kernel(Program &program, std::string_view name)
     require(code_ != nullptr, CL_INVALID_KERNEL_NAME);
     block_.resize(manifest().argumentBlockBytes);
     bindings_.resize(manifest().arguments.size());
-    code_->chooser.expect();
+    code_->chooser->expect();
   });
   if (error != CL_SUCCESS) {
     program.detachKernel();

@@ -60,10 +60,11 @@ ProfileSpan::~ProfileSpan() {
   guarded([&] {
     const std::string line = fmt::format(
         R"({{"name":"{}","cat":"{}","ph":"X","ts":{}.{:03},"dur":{}.{:03},"pid":{},"tid":{},)"
-        R"("args":{{"{}":{}}}}})"
+        R"("args":{{"{}":{}{}}}}})"
         "\n",
         jsonEscaped(name_), category_, start_ / kMicrosecond, start_ % kMicrosecond,
-        duration / kMicrosecond, duration % kMicrosecond, getpid(), gettid(), figureName_, figure_);
+        duration / kMicrosecond, duration % kMicrosecond, getpid(), gettid(), figureName_, figure_,
+        fields_);
     writeAll(profileFile(), asBytes(line));
   });
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/support/clock.h"
 
+#include <string>
 #include <string_view>
 
 namespace lanewise {
@@ -15,13 +16,17 @@ public:
   ProfileSpan &operator=(const ProfileSpan &) = delete;
   ~ProfileSpan();
 
+  bool isOn() const { return start_ != 0; }
   void setFigure(uint64_t figure) { figure_ = figure; }
+  /// Members of a JSON object, each with a comma before it.
+  void addFields(const std::string &fields) { fields_ += fields; }
 
 private:
   const char *category_;
   std::string_view name_;
   const char *figureName_;
   uint64_t figure_;
+  std::string fields_;
   Nanoseconds start_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "abi/program_binary.h"
 #include "runtime/build/build_service.h"
+#include "runtime/cpu/launch_profile.h"
 #include "runtime/profile.h"
 #include "runtime/settings.h"
 #include "runtime/support/error.h"
@@ -11,10 +12,11 @@
 namespace lanewise {
 namespace {
 
-Reply serveProfiled(Request request) {
+Reply serveProfiled(const Request &request) {
   ProfileSpan span("build", "program", "cached", 1);
   bool wasCached = true;
-  Reply reply = serve(std::move(request), &wasCached);
+  Reply reply = serve(request, &wasCached);
+  collectSource(request, reply.program);
   span.setFigure(wasCached ? 1 : 0);
   return reply;
 }

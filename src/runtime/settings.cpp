@@ -90,6 +90,7 @@ Settings readSettings() {
   read.cacheDirectory = read.cacheBytes == 0 ? "" : cacheDirectory();
   read.buildSeconds = number("LANEWISE_BUILD_SECONDS", 1, INT_MAX).value_or(kDefaultBuildSeconds);
   read.profileFile = path("LANEWISE_PROFILE");
+  read.requestDirectory = path("LANEWISE_REQUEST_DIR");
   return read;
 }
 

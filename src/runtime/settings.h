@@ -35,6 +35,8 @@ struct Settings {
   uint32_t buildSeconds = 0;
   /// LANEWISE_PROFILE: a file to which launches, copies and builds are appended.
   std::string profileFile;
+  /// LANEWISE_REQUEST_DIR: where `lanewise exec --explain` collects what the profile refers to.
+  std::string requestDirectory;
 };
 
 /// Reads the environment at the first call. A bad value is reported on stderr and then ignored.

@@ -47,3 +47,29 @@ def test_profile_covers_every_process(lanewise, build_dir, tmp_path):
     assert re.search(r"read +2 .* 7.8 KiB", report)
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     assert len({event["pid"] for event in events if event["cat"] == "kernel"}) == 2
+
+
+def test_explain_shows_the_hottest_kernel_as_it_ran(lanewise, build_dir, tmp_path):
+    (tmp_path / "k.cl").write_text(
+        "kernel void pick(global const int *a, global int *out) {\n"
+        "  int id = get_global_id(0); // <b>\n"
+        "  out[id] = a[a[id] & MASK];\n"
+        "}\n"
+    )
+    run = [
+        build_dir / "bin/lanewise",
+        "run",
+        "k.cl",
+        "-DMASK=63",
+        "--global",
+        "64",
+        "a=zeros:64",
+        "out=zeros:64",
+    ]
+    report = lanewise("exec", "--explain", "--", *run).stderr
+    for fact in ["pick", "100% of the time", "size 64", "out[id] = a[a[id] & MASK];"]:
+        assert fact in report
+    lanewise("exec", "--html", "page.html", "--", *run)
+    page = (tmp_path / "page.html").read_text()
+    assert "100% of the time" in page and "a[id] &#38; MASK" in page and "// <b>" not in page
+    assert "launched no kernel" in lanewise("exec", "--explain", "--", "true").stderr

@@ -28,6 +28,15 @@ def test_pyopencl(execute, root):
     )
 
 
+@pytest.mark.parametrize(("layout", "finding"), [([], "gather"), (["by-field"], "vector load")])
+def test_the_tutorial(execute, build_dir, root, layout, finding):
+    explain = [build_dir / "bin/lanewise", "exec", "--explain", "--"]
+    for _ in range(2):
+        result = execute(*explain, sys.executable, root / "examples/particles.py", *layout)
+        assert "right on Lanewise" in result.stdout
+        assert "= pull(own[field" in result.stderr and finding in result.stderr
+
+
 @pytest.mark.skipif(not shutil.which("mpirun"), reason="Open MPI is not installed")
 def test_eight_ranks_share_a_cold_cache(execute, build_dir, tmp_path):
     this_machine = (

@@ -47,7 +47,8 @@ def expected_results(cases: Sequence[Case], settings: Settings) -> Sequence[Outc
     if cases[0].has_oracle:
         return oracle.expected_results(cases)
     cpu = {name: text for name, text in settings.items() if name == "LANEWISE_CPU"}
-    return outcomes(cases, cpu | {"LANEWISE_EFFORT": "quick"})
+    # With a plan set, scalar code does not cover for a compiler that crashes.
+    return outcomes(cases, cpu | {"LANEWISE_EFFORT": "quick", "LANEWISE_PLAN": "0"})
 
 
 def _verdict(case: Case, got: Outcome, expected: Outcome) -> str | None:

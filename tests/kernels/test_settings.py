@@ -56,7 +56,7 @@ def test_a_profile_has_every_build_launch_and_copy(host, tmp_path):
             ("build", "program", cached),
             ("copy", "write", 256),
             ("build", "k", cached),
-            ("kernel", "k", 64),
+            ("kernel", "k", 64, [64], None, False),
             ("copy", "read", 256),
         ]
     ]

@@ -1,5 +1,7 @@
 """Moving from quick code to tuned code, and between plans, never changes a result."""
 
+import json
+
 import pytest
 
 PRODUCT = """
@@ -50,6 +52,58 @@ def test_tuned_code_takes_over_while_launches_go_on(python, tmp_path):
     """
     env = {"LANEWISE_PROFILE": tmp_path / "profile", "LANEWISE_CACHE_DIR": tmp_path / "cache"}
     python(PRODUCT + script, env=env | {"LANEWISE_EFFORT": None})
+
+
+def events_of(profile, category):
+    events = [json.loads(line) for line in profile.read_text().splitlines()]
+    return [event["args"] for event in events if event["cat"] == category and event["name"] == "k"]
+
+
+def test_the_next_run_starts_with_the_winner(python, tmp_path):
+    def run(profile, script):
+        env = {"LANEWISE_PROFILE": tmp_path / profile, "LANEWISE_CACHE_DIR": tmp_path / "cache"}
+        return python(PRODUCT + script, env=env | {"LANEWISE_EFFORT": None}).stdout
+
+    until_tuned = """
+    give_up = time.monotonic() + 240
+    while Path(os.environ["LANEWISE_PROFILE"]).read_text().count('"tuned":true') < 50:
+        digest = product(200, 200, 150)
+        assert time.monotonic() < give_up
+    print(digest)
+    """
+    assert run("first", until_tuned) == run("second", "    print(product(200, 200, 150))")
+    assert [launch["tuned"] for launch in events_of(tmp_path / "second", "kernel")] == [True]
+    assert all(build["cached"] for build in events_of(tmp_path / "second", "build"))
+
+
+@pytest.mark.parametrize("local", [None, 24])
+def test_one_launch_switches_code_and_runs_each_item_once(python, tmp_path, local):
+    # Each attempt is a new kernel and a longer launch, until one outlasts the tuned build.
+    script = f"""
+        import os
+        from pathlib import Path
+        import numpy as np
+        from device import Device
+
+        device, profile = Device(), Path(os.environ["LANEWISE_PROFILE"])
+        seeds = np.arange(24 * 4001, dtype=np.uint32) % 7
+        for steps in 4 ** np.arange(7, 12):
+            source = '''
+                kernel void k(global const uint *seeds, global float *sums) {{
+                    float x = seeds[get_global_id(0)];
+                    for (int i = 0; i < STEPS; i++)
+                        x = x * 0.99999f + 0.3f;
+                    sums[get_global_id(0)] += x;
+                }}'''.replace("STEPS", str(steps))
+            sums = np.zeros(seeds.size, np.float32)
+            device.launch(source, seeds.size, {local}, seeds, sums)
+            assert sums.all() and (sums == sums[seeds]).all()
+            if '"tuned":true' in profile.read_text():
+                break
+    """
+    env = {"LANEWISE_PROFILE": tmp_path / "profile", "LANEWISE_CACHE_DIR": tmp_path / "cache"}
+    python(script, env=env | {"LANEWISE_EFFORT": None})
+    assert events_of(tmp_path / "profile", "kernel")[-1]["tuned"]
 
 
 def test_code_tuned_for_other_arguments_is_not_used(python):

@@ -22,7 +22,9 @@ TEST(GroupSizes, TilesKeepTheCompilersPromise) {
   forManyRanges([](const Extent &global, uint32_t threads) {
     const Extent tile =
         chooseGroupSize({.observesGroups = false}, {.global = global}, threads, false);
-    EXPECT_TRUE(tile[0] == global[0] || tile[0] % kFusedRowMultiple == 0);
+    EXPECT_TRUE(
+        tile[0] == global[0] || tile[0] % kFusedRowMultiple == 0 ||
+        (volume(global) < uint64_t{kFusedRowMultiple} * threads && std::has_single_bit(tile[0])));
     uint64_t tiles = 1;
     for (int d = 0; d < 3; ++d) {
       ASSERT_TRUE(tile[d] >= 1 && tile[d] <= global[d]);
@@ -37,7 +39,9 @@ TEST(GroupSizes, AFewLongItemsReachEveryThread) {
   const KernelManifest kernel{.observesGroups = false};
   EXPECT_EQ(chooseGroupSize(kernel, {.global = {8, 1, 1}}, 8, true)[0], 1U);
   EXPECT_EQ(chooseGroupSize(kernel, {.global = {100, 1, 1}}, 2, true)[0], 32U);
-  EXPECT_EQ(chooseGroupSize(kernel, {.global = {100, 1, 1}}, 2, false)[0], 100U);
+  // They might be long, but only those that are known to be leave lanes empty.
+  EXPECT_EQ(chooseGroupSize(kernel, {.global = {100, 1, 1}}, 2, false)[0], 32U);
+  EXPECT_EQ(chooseGroupSize(kernel, {.global = {4, 1, 1}}, 4, false)[0], 4U);
 }
 
 TEST(GroupSizes, SuggestionsDivideTheRange) {

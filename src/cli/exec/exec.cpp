@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/driver.h"
+#include "cli/exec/hot_kernels.h"
 #include "cli/exec/profile.h"
 #include "cli/files.h"
 
@@ -7,6 +8,7 @@
 
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,17 +48,37 @@ int runToEnd(std::vector<std::string> &words) {
   return WIFSIGNALED(status) ? kFirstSignal + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+struct TemporaryFolder {
+  TemporaryFolder() {
+    if (!mkdtemp(path.data()))
+      throw Error(fmt::format("cannot make a temporary folder: {}", std::strerror(errno)));
+  }
+  TemporaryFolder(const TemporaryFolder &) = delete;
+  TemporaryFolder &operator=(const TemporaryFolder &) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
+
+  std::string path =
+      std::filesystem::absolute(std::filesystem::temp_directory_path() / "lanewise-XXXXXX");
+};
+
 class ExecCommand final : public Command {
   Help help() const override {
     return {"exec", "Run an OpenCL program on Lanewise, without root or configuration",
             "lanewise exec -- clinfo\n"
             "lanewise exec --check -- python3 simulate.py\n"
+            "lanewise exec --explain -- python3 simulate.py\n"
             "lanewise exec --profile --trace trace.json -- ./solver input.dat"};
   }
 
   void declare(Options &options) override {
     options.addFlag("--check", check_, "Check the kernels' memory accesses and barriers");
     options.addFlag("--profile", profile_, "Print the time in kernels, builds and copies");
+    options.addFlag("--explain", explain_,
+                    "Explain the hottest kernels, line by line, as they ran");
+    options.add("--html", html_, "Write that explanation as one web page").valueName("FILE");
     options.add("--trace", trace_, "Write a trace that Perfetto opens").valueName("FILE");
     options.addTrailingCommand(words_);
   }
@@ -67,29 +89,51 @@ class ExecCommand final : public Command {
     selectDriver();
     if (check_)
       enableChecks();
-    return profile_ || !trace_.empty() ? runProfiled() : becomeCommand(words_);
+    explain_ |= !html_.empty();
+    return profile_ || explain_ || !trace_.empty() ? runProfiled() : becomeCommand(words_);
   }
 
   int runProfiled() {
-    if (!trace_.empty())
-      requireWritable(trace_);
+    for (const std::string &output : {trace_, html_})
+      if (!output.empty())
+        requireWritable(output);
     // Every process of the command opens this file by name, and it vanishes when we end.
     const std::unique_ptr<FILE, int (*)(FILE *)> file(std::tmpfile(), std::fclose);
     if (!file)
       throw Error(fmt::format("cannot make a temporary file: {}", std::strerror(errno)));
     const std::string events = fmt::format("/proc/{}/fd/{}", getpid(), fileno(file.get()));
     setenv("LANEWISE_PROFILE", events.c_str(), 1);
+    std::optional<TemporaryFolder> requests;
+    if (explain_) {
+      setenv("LANEWISE_REQUEST_DIR", requests.emplace().path.c_str(), 1);
+      // Its cache would hand us binaries, which have no source to show.
+      setenv("PYOPENCL_NO_CACHE", "1", 0);
+    }
     const int status = runToEnd(words_);
-    if (profile_ && status != kNotFound && status != kCannotExecute)
+    const bool hasRun = status != kNotFound && status != kCannotExecute;
+    if (profile_ && hasRun)
       fmt::print(stderr, "{}", summariseProfile(events));
     if (!trace_.empty())
       writeTrace(events, trace_);
+    if (explain_ && hasRun)
+      show(explainHotKernels(events, requests->path));
     return status;
+  }
+
+  void show(const std::vector<Report> &reports) const {
+    if (reports.empty())
+      fmt::print(stderr, "lanewise: the command launched no kernel\n");
+    if (!html_.empty())
+      return writeFile(html_, renderHtml(fmt::format("{}", fmt::join(words_, " ")), reports));
+    for (const Report &report : reports)
+      fmt::print(stderr, "\n{}", renderText(report, stderr));
   }
 
   bool check_ = false;
   bool profile_ = false;
+  bool explain_ = false;
   std::string trace_;
+  std::string html_;
   std::vector<std::string> words_;
 };
 

@@ -34,6 +34,15 @@ Note describe(const Remark &remark, uint64_t greatestAmount) {
     return {scattered, Cost::High, fmt::format("{}: each lane has its own address", scattered),
             "This costs about one scalar access for each lane. If the data allows, lay it out so "
             "that the index grows by one with get_global_id(0)."};
+  case Remark::Kind::TableLookup:
+    return {"table_load", Cost::Low, "load from a table that is held in registers"};
+  case Remark::Kind::NearbyAccess:
+    return {"nearby_load", Cost::Moderate,
+            "vector loads wherever a test finds the lanes close together, else a gather"};
+  case Remark::Kind::RecordAccess:
+    return {"record_" + access, Cost::High,
+            fmt::format("one {} for each lane, of all neighbouring members at once", access),
+            "If the data allows, lay it out so that the index grows by one with get_global_id(0)."};
   case Remark::Kind::DivergentBranch:
     return {"divergent_branch", Cost::Moderate,
             "divergent branch: lanes may take both sides, under a mask"};

@@ -40,28 +40,14 @@ class ExplainCommand final : public Command {
     cpu_ = targetCpuForListing();
     Report report(unit);
     for (const KernelManifest &kernel : chooseKernels(program.manifest, kernelName_))
-      explainKernel(program, kernel, report);
+      report.explain(
+          {.bitcode = program.bitcode, .kernel = kernel, .cpu = cpu_.name, .key = keyFor(kernel)});
     if (output_ != "-")
       setenv("NO_COLOR", "1", 1);
     writeFile(output_, json_   ? renderJson(report)
-                       : html_ ? renderHtml(report)
+                       : html_ ? renderHtml(unit.name, {&report, 1})
                                : renderText(report));
     return 0;
-  }
-
-  void explainKernel(const ProgramImage &program, const KernelManifest &kernel,
-                     Report &report) const {
-    VariantRequest request{
-        .bitcode = program.bitcode, .kernel = kernel, .cpu = cpu_.name, .key = keyFor(kernel)};
-    const auto compile = [&] {
-      return askOrFail(request, "compile " + kernel.name).variant.remarks;
-    };
-    const std::vector<Remark> remarks = compile();
-    report.addKernel(kernel.name, request.key.lanes, remarks);
-    if (std::ranges::count(remarks, Remark::Kind::ScalarFallback, &Remark::kind) != 0) {
-      request.key.plan = kFirstTilePlan;
-      report.addDeclined(compile());
-    }
   }
 
   /// The facts that hold for a typical launch.
@@ -72,8 +58,7 @@ class ExplainCommand final : public Command {
                    .zeroOffset = true,
                    .smallIds = true,
                    .smallBuffers = true,
-                   .disjointBuffers = true,
-                   .explain = true};
+                   .disjointBuffers = true};
     if (!key.localSize && !local_.empty()) {
       const uint32_t most = findTarget("cpu")->maxGroupItems;
       GroupSize &size = key.localSize.emplace(GroupSize{1, 1, 1});

@@ -79,16 +79,22 @@ private:
 
 } // namespace
 
-std::string renderHtml(const Report &report) {
+std::string renderHtml(const std::string &subject, std::span<const Report> reports) {
   PageWriter writer;
-  writer.html += fmt::format("<title>{0}</title>\n<h1>How Lanewise vectorises {0}</h1>\n<ul>\n",
-                             escaped(report.listings[0].file));
-  for (const KernelSummary &kernel : report.kernels)
-    writer.html +=
-        fmt::format("<li><code>{}</code>: {}</li>\n", escaped(kernel.name), kernel.text());
-  writer.html += "</ul>\n";
-  for (const Listing &listing : report.listings)
-    writer.write(listing);
+  writer.html +=
+      fmt::format("<title>{0}</title>\n<h1>How Lanewise vectorises {0}</h1>\n", escaped(subject));
+  for (const Report &report : reports) {
+    writer.html += "<ul>\n";
+    for (const KernelSummary &kernel : report.kernels) {
+      writer.html += fmt::format("<li><code>{}</code>: {}", escaped(kernel.name), kernel.text());
+      for (const std::string &fact : kernel.facts)
+        writer.html += "<br>" + escaped(fact);
+      writer.html += "</li>\n";
+    }
+    writer.html += "</ul>\n";
+    for (const Listing &listing : report.listings)
+      writer.write(listing);
+  }
   return writer.html + "</html>\n";
 }
 

@@ -25,7 +25,7 @@ Json remarksOf(const Report &report, const std::string &kernel) {
 
 std::string renderJson(const Report &report) {
   Json kernels = Json::array();
-  for (const auto &[name, lanes, workItems] : report.kernels)
+  for (const auto &[name, lanes, workItems, facts] : report.kernels)
     kernels.push_back({{"name", name},
                        {"lanes", lanes},
                        {"work_items", workItems},

@@ -11,6 +11,12 @@ namespace {
 
 class TextWriter {
 public:
+  explicit TextWriter(FILE *stream) : stream_(stream) {}
+
+  std::string coloured(std::string_view words, Colour colour) const {
+    return cli::coloured(words, colour, stream_);
+  }
+
   void write(const Listing &listing) {
     text += "\n" + coloured(printable(listing.file), Colour::Bold) + "\n";
     for (const Row &row : listing.rows()) {
@@ -25,7 +31,7 @@ public:
   std::string text;
 
 private:
-  static std::string margin(const std::string &number) {
+  std::string margin(const std::string &number) const {
     return coloured(fmt::format("{:>5} |", number), Colour::Faint);
   }
 
@@ -37,16 +43,20 @@ private:
       text += start + coloured("  hint: " + note.hint, Colour::Cyan) + "\n";
   }
 
+  FILE *stream_;
   std::set<std::string> hintsGiven_;
 };
 
 } // namespace
 
-std::string renderText(const Report &report) {
-  TextWriter writer;
-  for (const KernelSummary &kernel : report.kernels)
-    writer.text +=
-        fmt::format("kernel {}: {}\n", coloured(kernel.name, Colour::Bold), kernel.text());
+std::string renderText(const Report &report, FILE *stream) {
+  TextWriter writer(stream);
+  for (const KernelSummary &kernel : report.kernels) {
+    writer.text += fmt::format(
+        "kernel {}: {}\n", writer.coloured(printable(kernel.name), Colour::Bold), kernel.text());
+    for (const std::string &fact : kernel.facts)
+      writer.text += "  " + printable(fact) + "\n";
+  }
   for (const Listing &listing : report.listings)
     writer.write(listing);
   return writer.text;

@@ -1,5 +1,7 @@
 #include "cli/explain/report.h"
 
+#include "cli/compiler.h"
+#include "cli/demangle.h"
 #include "cli/files.h"
 
 #include <fmt/format.h>
@@ -9,6 +11,8 @@
 
 namespace lanewise::cli {
 namespace {
+
+constexpr uint32_t kMostLinesBetween = 5;
 
 /// Counts lines as clang does: LF, CRLF and a lone CR each end one.
 std::vector<std::string> splitLines(const Bytes &bytes) {
@@ -54,9 +58,13 @@ std::string Row::label(const Note &note) const {
 
 std::vector<Row> Listing::rows() const {
   std::set<uint32_t> numbers;
-  for (const auto &entry : notes)
-    numbers.insert(entry.first);
-  for (uint32_t number = 1; !isHeader && number <= lines.size(); ++number)
+  for (const auto &[number, its] : notes) {
+    const uint32_t last = numbers.empty() ? 0 : *numbers.rbegin();
+    for (uint32_t line = last != 0 && number - last <= kMostLinesBetween ? last : number;
+         line <= number; ++line)
+      numbers.insert(line);
+  }
+  for (uint32_t number = 1; !isExcerpt && number <= lines.size(); ++number)
     numbers.insert(number);
 
   std::vector<Row> rows;
@@ -87,7 +95,19 @@ Listing &Report::listingOf(const std::string &file) {
       return listing;
   // A #line directive may name a file that is not there.
   const Bytes text = std::filesystem::is_regular_file(file, ignored) ? readFile(file) : Bytes();
-  return listings.emplace_back(Listing{.file = file, .lines = splitLines(text), .isHeader = true});
+  return listings.emplace_back(Listing{.file = file, .lines = splitLines(text), .isExcerpt = true});
+}
+
+void Report::explain(VariantRequest request) {
+  request.key.explain = true;
+  const std::string name = demangled(request.kernel.name);
+  const auto compile = [&] { return askOrFail(request, "compile " + name).variant.remarks; };
+  const std::vector<Remark> remarks = compile();
+  addKernel(name, request.key.lanes, remarks);
+  if (std::ranges::count(remarks, Remark::Kind::ScalarFallback, &Remark::kind) != 0) {
+    request.key.schedule.plan = kFirstTilePlan;
+    addDeclined(compile());
+  }
 }
 
 void Report::addKernel(const std::string &name, uint32_t lanes,

@@ -3,6 +3,7 @@
 
 #include "abi/messages.h"
 
+#include <cstdio>
 #include <map>
 #include <span>
 
@@ -37,9 +38,9 @@ struct Listing {
   std::string file;
   std::vector<std::string> lines;
   std::map<uint32_t, std::vector<Note>> notes;
-  bool isHeader = false;
+  bool isExcerpt = false;
 
-  /// Every line, or for a header only those with notes.
+  /// Every line, or for an excerpt those with notes and the short gaps between them.
   std::vector<Row> rows() const;
 };
 
@@ -48,6 +49,8 @@ struct KernelSummary {
   uint32_t lanes = 1;
   /// The most that any part of it runs at a time, on one vector or several.
   uint64_t workItems = 1;
+  /// A line each, on how it really ran.
+  std::vector<std::string> facts = {};
 
   std::string text() const;
 };
@@ -58,12 +61,14 @@ struct Report {
   std::vector<Listing> listings;
 
   explicit Report(const SourceUnit &unit);
+  /// Has the compiler build the variant again, with remarks.
+  void explain(VariantRequest request);
+
+private:
   void addKernel(const std::string &name, uint32_t lanes, const std::vector<Remark> &remarks);
   /// For the last kernel, of which some part runs scalar: `remarks` are those of vector code, and
   /// show why that was judged slower.
   void addDeclined(const std::vector<Remark> &remarks);
-
-private:
   void attach(const Remark &remark, const Note &note);
   Listing &listingOf(const std::string &file);
 };
@@ -71,9 +76,10 @@ private:
 /// Stands for several remarks that differ only in their amounts, of which `remark` has the least.
 Note describe(const Remark &remark, uint64_t greatestAmount);
 
-std::string renderText(const Report &report);
+/// In colour if `stream` is a terminal.
+std::string renderText(const Report &report, FILE *stream = stdout);
 std::string renderJson(const Report &report);
 /// One page that needs no other file.
-std::string renderHtml(const Report &report);
+std::string renderHtml(const std::string &subject, std::span<const Report> reports);
 
 } // namespace lanewise::cli

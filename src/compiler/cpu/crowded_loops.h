@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/cpu/vector_registers.h"
+#include "compiler/cpu/cpu_costs.h"
 
 #include <llvm/IR/Function.h>
 

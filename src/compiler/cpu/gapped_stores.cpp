@@ -7,6 +7,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -43,6 +44,25 @@ void splitGappedStores(Function &function, unsigned mostLanes) {
         !mask->containsUndefOrPoisonElement())
       if (const APInt lanes = possiblyDemandedEltsInMask(mask); lanes.popcount() <= mostLanes)
         storeRuns(store, values, address, lanes);
+  }
+}
+
+void storeWholeWhenFull(Function &function) {
+  SmallVector<Instruction *> stores;
+  for (Instruction &store : instructions(function))
+    if (match(&store, m_MaskedStore(m_Value(), m_Value(), m_Unless(m_Constant()))))
+      stores.push_back(&store);
+  for (Instruction *store : stores) {
+    IRBuilder<> builder(store);
+    Instruction *whole = nullptr;
+    Instruction *partial = nullptr;
+    SplitBlockAndInsertIfThenElse(
+        builder.CreateFreeze(builder.CreateAndReduce(store->getOperand(2))), store, &whole,
+        &partial);
+    builder.SetInsertPoint(whole);
+    builder.CreateAlignedStore(store->getOperand(0), store->getOperand(1), Align(1))
+        ->setAAMetadata(store->getAAMetadata());
+    store->moveBefore(partial->getIterator());
   }
 }
 

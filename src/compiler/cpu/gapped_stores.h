@@ -8,4 +8,7 @@ namespace lanewise::cpu {
 /// between its gaps.
 void splitGappedStores(llvm::Function &function, unsigned mostLanes);
 
+/// Tests the mask of each masked store, and makes a plain store if all lanes are on.
+void storeWholeWhenFull(llvm::Function &function);
+
 } // namespace lanewise::cpu

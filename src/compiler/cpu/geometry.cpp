@@ -78,7 +78,8 @@ void Geometry::acceptAnyGroups() {
 
 Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
                         bool itemsCooperate) {
-  const unsigned mostLanes = key.plan == kScalarPlan && !manifest.usesSubGroups ? 1 : key.lanes;
+  const unsigned mostLanes =
+      key.schedule.plan == kScalarPlan && !manifest.usesSubGroups ? 1 : key.lanes;
   Geometry geometry{.lanes = mostLanes};
   if (!manifest.observesGroups) {
     kFusedGroups.add();

@@ -5,8 +5,9 @@
 
 namespace lanewise::cpu {
 
-/// Inlines every function that needs a work-item's context, and every other unless it is a rare
-/// path or its copies would make the kernel huge. What stays out of line runs lane by lane.
+/// Inlines every function that works with other work-items, and every other unless it is a rare
+/// path or its copies would make the kernel huge. What stays out of line runs lane by lane, and is
+/// passed the ids and sizes that it asks for.
 llvm::Error inlineCalls(llvm::Function &kernel);
 
 } // namespace lanewise::cpu

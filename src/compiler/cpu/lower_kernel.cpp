@@ -19,6 +19,7 @@
 #include "compiler/cpu/native_masked_loads.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/rounds.h"
+#include "compiler/cpu/scalar_code.h"
 #include "compiler/cpu/split_vectors.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
@@ -32,7 +33,9 @@
 #include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 using namespace lanewise::cpu;
@@ -42,13 +45,47 @@ namespace {
 
 const Tally kStreamingStores("streaming-stores");
 const Tally kPrefetches("prefetches");
+const Tally kScalarRestarts("scalar-restarts");
 
 constexpr unsigned kMostUnrollRounds = 4;
+constexpr size_t kMostBlocksOnLanes = 3000;
+/// Scalar regions that take this many times as long as the rest decide the layout for all.
+constexpr double kScalarDominance = 8;
 
 constexpr StringLiteral kPromote = "sroa<modify-cfg>,early-cse,simplifycfg";
 constexpr StringLiteral kTidy = "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
 constexpr StringLiteral kShapeLoops = "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm)";
 constexpr StringLiteral kPropagate = "sccp,correlated-propagation,gvn<no-pre;no-load-pre>,dse,adce";
+
+/// A kernel's regions and their code.
+struct Body {
+  RegionGraph graph;
+  std::vector<RegionCode> code;
+  VariantInfo info;
+
+  /// The iterations that rounds leave over are few.
+  const RegionCode &heaviest() const {
+    return *std::ranges::max_element(code.begin(), code.end() - graph.runsInRounds, {},
+                                     &RegionCode::cycles);
+  }
+
+  bool isMostlyScalar() const {
+    double scalar = 0;
+    double vector = 0;
+    for (const RegionCode &region : code)
+      (region.lanes == 1 ? scalar : vector) += region.cycles;
+    return scalar > kScalarDominance * vector;
+  }
+
+  /// For scalar code that stands in for `declined`, which the cost model has seen.
+  void explainAs(const RegionCode &declined) {
+    for (RegionCode &region : code) {
+      region.gainOverScalar = declined.gainOverScalar;
+      region.choice.favourite = declined.choice.favourite;
+      region.whyScalar = declined.whyScalar;
+    }
+  }
+};
 
 class Lowering {
 public:
@@ -71,39 +108,29 @@ public:
       if (!function.isDeclaration() && &function != item.function)
         finishOutOfLine(function);
 
-    const bool fillsVectorsAlone = hasWideVectors(*item.function);
-    const AliasScopes scopes(item, manifest_, key_.disjointBuffers);
-    optimiseItem(item, scopes);
-    VariantInfo info{.decisiveArguments = findDecisiveArguments(item, manifest_)};
-    observe_("scalar", module_);
-
-    simd::normaliseControlFlow(*item.function);
-    info.mayWait = reportStalls(item);
-    if (info.mayWait)
-      item.geometry.acceptAnyGroups();
-    else if (!isTuned())
-      findWorkSource(item, info);
-    chooseLaneDimension(item, key_.smallBuffers);
-    info.laneDimension = item.geometry.laneDimension;
-    layOutLocalPlanes(item, key_.smallBuffers);
-    RegionGraph graph = cut(item, cooperate);
-    for (Region &region : graph.regions) {
-      optimiseRegion(region, scopes);
-      // Every work-item of a round must report whether it goes on.
-      if (!graph.runsInRounds && narrowRegion(region, item.geometry))
-        run(*region.function, {kTidy});
+    if (isTooBranchyForLanes(item))
+      item.geometry.lanes = 1;
+    // Laying out for lanes splits short vectors and spreads private arrays, which suits no scalar
+    // code.
+    std::optional<ItemFunction> untouched = copyIfLanesWouldChange(item);
+    Body body = compileItem(item, cooperate);
+    if (untouched && body.isMostlyScalar()) {
+      kScalarRestarts.add();
+      const RegionCode declined = body.heaviest();
+      item = std::move(*untouched);
+      item.geometry.lanes = 1;
+      body = compileItem(item, cooperate);
+      body.explainAs(declined);
     }
-    observe_("regions", module_);
-
-    std::vector<RegionCode> code;
-    for (const Region &region : graph.regions)
-      code.push_back(compileRegion(region, {item, manifest_, key_, machine_}));
+    auto &[graph, code, info] = body;
+    for (const RegionCode &region : code)
+      if (region.lanes == 1)
+        finishScalarRegion(*region.careful, key_, machine_);
     observe_("vector", module_);
-    if (isTuned() && item.geometry.lanes > 1)
-      info.rivalPlans =
-          findRivalPlans(ArrayRef(code).drop_back(graph.runsInRounds), fillsVectorsAlone);
     if (any_of(code, [](const RegionCode &region) { return region.lanes > 1; }))
       info.groupsPerVector = item.geometry.groupsPerVector();
+    else
+      info.acceptsAnyRows = item.geometry.traversal == Traversal::Fused;
     if (key_.explain)
       info.remarks = explain(graph, code);
 
@@ -113,19 +140,23 @@ public:
     observe_("entry", module_);
     unlockLocalAtomics(*entry);
     allowAnyAlignment(*entry);
-    lowerStreams(*entry, key_, info);
-    kStreamingStores.add(info.bypassesCache);
-    kPrefetches.add(info.mayPrefetch);
+    const StreamHints hints = lowerStreams(*entry, key_);
+    kStreamingStores.add(hints.bypassesCache);
+    kPrefetches.add(hints.mayPrefetch);
+    info.rivals = proposeRivals(key_, body.heaviest(), hints);
     optimiseEntry(*entry);
     useNativeCasts(*entry);
     if (isTuned())
-      splitCrowdedLoops(*entry, vectorRegistersOf(machine_));
+      splitCrowdedLoops(*entry, costsOf(machine_).registers);
     if (machine_.getMCSubtargetInfo()->checkFeatures("+avx512f")) {
       // LLVM 22 would store a single lane of a truncated vector at its width before truncation.
       splitGappedStores(*entry, /*mostLanes=*/1);
     } else {
       // AVX2's masked store is microcoded on AMD's CPUs, and slower than a store for each lane.
       splitGappedStores(*entry, /*mostLanes=*/UINT_MAX);
+      if (const simd::AccessCosts &costs = costsOf(machine_).access;
+          costs.maskedStore > 2 * costs.store)
+        storeWholeWhenFull(*entry);
       widenMasksAcrossBlocks(*entry);
       if (machine_.getMCSubtargetInfo()->checkFeatures("+avx"))
         useNativeMaskedLoads(*entry);
@@ -133,7 +164,7 @@ public:
     if (isTuned())
       alignShortLoops(*entry);
     info.scratchBytes = item.scratch.size();
-    return info;
+    return std::move(info);
   }
 
 private:
@@ -143,15 +174,57 @@ private:
     runLlvmPasses(function, join(passes, ","), &machine_);
   }
 
-  /// A plan applies to all regions, so the one that takes longest proposes them.
-  std::vector<uint32_t> findRivalPlans(ArrayRef<RegionCode> code, bool fillsVectorsAlone) const {
-    const auto cycles = [](const RegionCode &region) { return region.choice.cycles; };
-    std::vector<uint32_t> rivals = std::ranges::max_element(code, {}, cycles)->choice.rivals;
-    if (fillsVectorsAlone)
-      preferRival(rivals, kScalarPlan);
-    if (manifest_.usesSubGroups)
-      erase(rivals, kScalarPlan);
-    return rivals;
+  /// Masks for that many blocks would take long to compile, and run slowly.
+  bool isTooBranchyForLanes(const ItemFunction &item) const {
+    return !manifest_.usesSubGroups && key_.schedule.plan == kModelPlan &&
+           key_.check == CheckLevel::Off && item.function->size() > kMostBlocksOnLanes;
+  }
+
+  std::optional<ItemFunction> copyIfLanesWouldChange(const ItemFunction &item) const {
+    const auto isChanged = [](const Instruction &instruction) {
+      return isa<AllocaInst, MemIntrinsic>(instruction) || instruction.getType()->isVectorTy();
+    };
+    if (item.geometry.lanes == 1 || manifest_.usesSubGroups || key_.schedule.plan != kModelPlan ||
+        none_of(instructions(item.function), isChanged))
+      return std::nullopt;
+    ItemFunction copy = item;
+    ValueToValueMapTy copies;
+    copy.function = CloneFunction(item.function, copies);
+    return copy;
+  }
+
+  Body compileItem(ItemFunction &item, bool itemsCooperate) {
+    const AliasScopes scopes(item, manifest_, key_.disjointBuffers);
+    optimiseItem(item, scopes);
+    Body body{.info = {.decisiveArguments = findDecisiveArguments(item, manifest_)}};
+    auto &[graph, code, info] = body;
+    observe_("scalar", module_);
+
+    // Scalar code keeps its switches, unless barriers need the shapes of its values.
+    if (item.geometry.lanes > 1 || itemsCooperate)
+      simd::normaliseControlFlow(*item.function);
+    else
+      simd::normaliseLoops(*item.function);
+    info.mayWait = reportStalls(item);
+    if (info.mayWait)
+      item.geometry.acceptAnyGroups();
+    else if (!isTuned())
+      findWorkSource(item, info);
+    chooseLaneDimension(item, key_.smallBuffers);
+    info.laneDimension = item.geometry.laneDimension;
+    layOutLocalPlanes(item, key_.smallBuffers);
+    graph = cut(item, itemsCooperate);
+    for (Region &region : graph.regions) {
+      optimiseRegion(region, scopes);
+      // Every work-item of a round must report whether it goes on.
+      if (!graph.runsInRounds && narrowRegion(region, item.geometry))
+        run(*region.function, {kTidy});
+    }
+    observe_("regions", module_);
+
+    for (const Region &region : graph.regions)
+      code.push_back(compileRegion(region, {item, manifest_, key_, machine_}));
+    return body;
   }
 
   void prepareFunctions() {

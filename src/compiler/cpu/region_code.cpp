@@ -1,18 +1,17 @@
 #include "compiler/cpu/region_code.h"
 
+#include "compiler/cpu/cpu_costs.h"
 #include "compiler/cpu/group_shapes.h"
 #include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/row_walks.h"
+#include "compiler/cpu/scalar_cost.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
-#include "compiler/cpu/vector_registers.h"
 #include "compiler/cpu/waiting.h"
 #include "compiler/kernel/collectives.h"
-#include "compiler/library/machine_operations.h"
 #include "compiler/simd/full_iterations.h"
 #include "compiler/simd/vectorise.h"
 #include "compiler/support/llvm_passes.h"
-#include "compiler/support/safe_division.h"
 #include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -28,10 +27,13 @@ const Tally kTileRows("tile-rows");
 const Tally kLeadIns("lead-ins");
 const Tally kRowWalks("row-walks");
 const Tally kScalarByCost("scalar-by-cost");
-const Tally kVectorsWithinItem("vectors-within-item");
 
 /// A longer region gains too little from a second copy to pay for compiling it.
 constexpr unsigned kMostInstructionsTwice = 6000;
+// Vector code takes longer to compile, for which it must gain this much more.
+constexpr double kChargePerPiece = 0.0005;
+constexpr double kChargePerInstruction = 0.0003;
+constexpr double kMostCharge = 1.5;
 
 class RegionCompiler {
 public:
@@ -54,15 +56,19 @@ public:
     if (key_.effort == Effort::Tuned)
       transposeRowWalks();
     const simd::ShapeAnalysis shapes = analyseCareful();
-    if (mayBeScalar && key_.plan == kModelPlan && favoursScalar(shapes)) {
+    const bool hasFastCode = key_.effort == Effort::Tuned &&
+                             region_.extents[0].value_or(geometry_.lanes) >= geometry_.lanes &&
+                             function_.getInstructionCount() < kMostInstructionsTwice;
+    if (estimateAndFavourScalar(shapes, hasFastCode) && mayBeScalar &&
+        key_.schedule.plan == kModelPlan) {
       kScalarByCost.add();
-      code_.choice.rivals = {kFirstTilePlan};
-      return keepScalar("its accesses would be gathers and scatters, with little else to do");
+      return keepScalar("scalar code is expected to be faster");
     }
+    if (!mayBeScalar)
+      code_.gainOverScalar.reset();
 
     code_.lanes = geometry_.lanes;
-    if (key_.effort == Effort::Tuned && region_.extents[0].value_or(code_.lanes) >= code_.lanes &&
-        function_.getInstructionCount() < kMostInstructionsTwice) {
+    if (hasFastCode) {
       code_.leadIn = markStreams(function_, shapes, options_.item, options_.manifest, key_);
       kLeadIns.add(code_.leadIn != nullptr);
       addFastCode();
@@ -76,7 +82,6 @@ private:
   bool has(StringRef feature) const {
     return options_.machine.getMCSubtargetInfo()->checkFeatures(feature);
   }
-  unsigned vectorRegisters() const { return vectorRegistersOf(options_.machine).count; }
   simd::Remarks *remarks() { return key_.explain ? &code_.remarks : nullptr; }
 
   /// Whether each run of a work-item loop is known to be a multiple of `step` long.
@@ -97,6 +102,7 @@ private:
                      .hasScatter = has("+avx512f"),
                      .hasPermute = has("+avx512bw"),
                      .convertsLongs = has("+avx512dq"),
+                     .costs = costs_.access,
                      .calls = &calls_},
                     tile, function_, geometry_, rowsAreShifted);
   }
@@ -106,47 +112,43 @@ private:
     return {function_, chunkOf(tile, true)};
   }
 
-  bool favoursScalar(const simd::ShapeAnalysis &careful) const {
-    if (!TileCost(careful, vectorRegisters()).favoursScalar(region_.extents[0]))
-      return false;
-    // The rows of a tile may turn gathers into transposes.
-    return key_.effort != Effort::Tuned || region_.extents[1] == 1U ||
-           TileCost(analyseFast({2, 2}), vectorRegisters()).isMostlyScalarWork();
-  }
-
-  /// A work-item that runs alone can still put its loops on vectors, and have the built-in
-  /// functions of its short vectors work on all elements at once.
-  void vectoriseWithinItem() {
-    kVectorsWithinItem.add();
-    offerVectorForms(function_);
-    const auto run = [&](const Twine &passes) {
-      runLlvmPasses(function_, (passes + ",instcombine<no-verify-fixpoint>,simplifycfg").str(),
-                    &options_.machine);
-    };
-    run("loop(indvars),loop-vectorize");
-    if (function_.getInstructionCount() < kMostInstructionsTwice)
-      run("slp-vectorizer");
+  bool estimateAndFavourScalar(const simd::ShapeAnalysis &careful, bool hasFastCode) {
+    const TileCost single(careful, costs_.registers.count);
+    double perVector = single.cyclesPerVector({});
+    if (hasFastCode) {
+      tileCost_.emplace(analyseFast({2, 2}), costs_.registers.count);
+      code_.choice = chooseTile(region_, *tileCost_, geometry_, key_.schedule.plan);
+      perVector = std::min(perVector, code_.choice.cycles);
+    }
+    const uint32_t row = region_.extents[0].value_or(geometry_.lanes);
+    const double vector = perVector * divideCeil(row, geometry_.lanes) / row;
+    const double scalar = scalarCyclesOf(careful, costs_, HotLoops::Deepest);
+    // Scalar code is never far behind other compilers', so vector code must win on both guesses.
+    const TileCost spread(careful, costs_.registers.count, HotLoops::EveryInnermost);
+    const double doubt = scalarCyclesOf(careful, costs_, HotLoops::EveryInnermost) / scalar *
+                         single.cyclesPerVector({}) / spread.cyclesPerVector({});
+    code_.gainOverScalar = scalar / vector * std::min(doubt, 1.0);
+    code_.loopsOverGathers = (tileCost_ ? *tileCost_ : single).loopsOverGathers();
+    const double charge = single.extraPieces() * kChargePerPiece +
+                          function_.getInstructionCount() * kChargePerInstruction;
+    const bool isScalar = *code_.gainOverScalar < 1 + std::min(charge, kMostCharge);
+    code_.cycles = isScalar ? scalar : vector;
+    return isScalar;
   }
 
   RegionCode keepScalar(StringRef reason) {
-    if (key_.effort == Effort::Tuned && key_.lanes > 1) {
-      prefetchLaterRows(function_, key_);
-      vectoriseWithinItem();
-    }
-    for (Instruction &instruction : instructions(function_))
-      preventDivisionTrap(instruction);
+    code_.choice.tile = {};
     code_.careful = &function_;
     code_.whyScalar = reason;
     return std::move(code_);
   }
 
   void transposeRowWalks() {
-    const RowWalks walks = findRowWalks(analyseCareful());
-    walksRows_ = walks.exist;
-    if (walks.transposable.empty())
+    const SmallVector<BasicBlock *> loops = findTransposableLoops(analyseCareful());
+    if (loops.empty())
       return;
     kRowWalks.add();
-    unrollInPart(function_, walks.transposable, geometry_.lanes);
+    unrollInPart(function_, loops, geometry_.lanes);
     runLlvmPasses(function_,
                   "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg",
                   nullptr);
@@ -154,14 +156,12 @@ private:
   }
 
   void addFastCode() {
-    Region shape = region_;
     // Each row has a lead-in of its own.
-    if (code_.leadIn)
-      shape.extents[1] = 1;
-    code_.choice =
-        chooseTile(shape, TileCost(analyseFast({2, 2}), vectorRegisters()), geometry_, key_.plan);
-    if (walksRows_)
-      preferRival(code_.choice.rivals, kScalarPlan);
+    if (code_.leadIn) {
+      Region row = region_;
+      row.extents[1] = 1;
+      code_.choice = chooseTile(row, *tileCost_, geometry_, key_.schedule.plan);
+    }
     const Tile &tile = code_.choice.tile;
     kTileColumns.add(tile.columns > 1);
     kTileRows.add(tile.rows > 1);
@@ -183,7 +183,8 @@ private:
   const Geometry &geometry_;
   const VariantKey &key_;
   LaneCalls calls_;
-  bool walksRows_ = false;
+  const CpuCosts &costs_ = costsOf(options_.machine);
+  std::optional<TileCost> tileCost_;
   RegionCode code_;
 };
 

@@ -23,6 +23,12 @@ struct RegionCode {
   llvm::Function *leadIn = nullptr;
   /// Some tiles reach past the end of a row, or past the last row.
   bool hasPartialTiles = false;
+  /// The estimate for one work-item, in the code that was chosen.
+  double cycles = 0;
+  /// How many times as fast vector code is expected to be, where there was a choice.
+  std::optional<double> gainOverScalar;
+  /// Vector code would make an access for each lane in some loop.
+  bool loopsOverGathers = false;
   llvm::StringRef whyScalar;
   simd::Remarks remarks;
 };
@@ -34,6 +40,7 @@ struct CodeOptions {
   llvm::TargetMachine &machine;
 };
 
+/// A region that stays scalar is left as it is, for finishScalarRegion().
 RegionCode compileRegion(const Region &region, const CodeOptions &options);
 
 } // namespace lanewise::cpu

@@ -10,8 +10,6 @@ namespace {
 
 constexpr size_t kMostInstructions = 64;
 
-} // namespace
-
 bool walksOwnRow(Instruction &access, const Loop &loop, const simd::ShapeAnalysis &shapes) {
   if (!simd::isPlainAccess(access))
     return false;
@@ -26,18 +24,18 @@ bool walksOwnRow(Instruction &access, const Loop &loop, const simd::ShapeAnalysi
          (!shape.hasBase() || shape.span() >= 4 * bytes * shapes.chunk().lanes);
 }
 
-RowWalks findRowWalks(const simd::ShapeAnalysis &shapes) {
-  RowWalks walks;
+} // namespace
+
+SmallVector<BasicBlock *> findTransposableLoops(const simd::ShapeAnalysis &shapes) {
+  SmallVector<BasicBlock *> bodies;
   for (const Loop *loop : shapes.flow().loops().getLoopsInPreorder()) {
     BasicBlock *body = loop->getHeader();
-    if (none_of(*body, [&](Instruction &access) { return walksOwnRow(access, *loop, shapes); }))
-      continue;
-    walks.exist = true;
     if (loop->getNumBlocks() == 1 && body->size() <= kMostInstructions &&
-        !shapes.flow().endOf(*loop).isDivergent)
-      walks.transposable.push_back(body);
+        !shapes.flow().endOf(*loop).isDivergent &&
+        any_of(*body, [&](Instruction &access) { return walksOwnRow(access, *loop, shapes); }))
+      bodies.push_back(body);
   }
-  return walks;
+  return bodies;
 }
 
 } // namespace lanewise::cpu

@@ -125,15 +125,6 @@ template <typename... Kinds> SmallVector<Instruction *> collect(Function &functi
 
 } // namespace
 
-bool hasWideVectors(const Function &function) {
-  return any_of(instructions(function), [](const Instruction &access) {
-    const auto *vector = isa<LoadInst, StoreInst>(access)
-                             ? dyn_cast<FixedVectorType>(getLoadStoreType(&access))
-                             : nullptr;
-    return vector && (vector->getPrimitiveSizeInBits() >= 256 || vector->getNumElements() >= 8);
-  });
-}
-
 void splitVectors(Function &function) {
   for (Instruction *block : collect<MemIntrinsic>(function))
     expandBlockAccess(cast<MemIntrinsic>(*block));

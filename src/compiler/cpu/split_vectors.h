@@ -8,7 +8,4 @@ namespace lanewise::cpu {
 /// The vectoriser puts neighbouring loads and stores together again.
 void splitVectors(llvm::Function &function);
 
-/// Whether the function loads or stores vectors of at least 256 bits or 8 elements.
-bool hasWideVectors(const llvm::Function &function);
-
 } // namespace lanewise::cpu

@@ -217,10 +217,10 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
   if (key.footprint == Footprint::Small)
     return nullptr;
   // x86 does not order stores that bypass the cache before a flag that any region sets later.
-  const bool mayBypass = key.footprint == Footprint::Huge && key.disjointBuffers &&
-                         none_of(instructions(item.function), [](const Instruction &any) {
-                           return communicates(any, Peers::OutsideGroup);
-                         });
+  const bool mayBypass =
+      key.footprint == Footprint::Huge && !key.schedule.cachesStores && key.disjointBuffers &&
+      none_of(instructions(item.function),
+              [](const Instruction &any) { return communicates(any, Peers::OutsideGroup); });
   struct Stream {
     simd::AddressSum address;
     Instruction *front;
@@ -273,7 +273,7 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
 }
 
 void prefetchLaterRows(Function &region, const VariantKey &key) {
-  if (key.footprint == Footprint::Small || key.flipsPrefetches)
+  if (key.footprint == Footprint::Small || key.schedule.flipsPrefetches)
     return;
   const DominatorTree dominators(region);
   const LoopInfo loops(dominators);
@@ -299,7 +299,8 @@ void prefetchLaterRows(Function &region, const VariantKey &key) {
   }
 }
 
-void lowerStreams(Function &entry, const VariantKey &key, VariantInfo &info) {
+StreamHints lowerStreams(Function &entry, const VariantKey &key) {
+  StreamHints hints;
   const auto isHinted = [](const Instruction &access) {
     return access.hasMetadata(simd::kAccessHint);
   };
@@ -314,22 +315,23 @@ void lowerStreams(Function &entry, const VariantKey &key, VariantInfo &info) {
       continue;
     if (hint.bypasses && stores && bytes >= kLeastBypassBytes) {
       bypassCache(*access, address, std::min<uint64_t>(bytes, kLineBytes));
-      info.bypassesCache = true;
+      hints.bypassesCache = true;
     }
-    info.mayPrefetch |= hint.distance != 0;
-    if (hint.distance == 0 || hint.isCrowded != key.flipsPrefetches)
+    hints.mayPrefetch |= hint.distance != 0;
+    if (hint.distance == 0 || hint.isCrowded != key.schedule.flipsPrefetches)
       continue;
     // After bypassCache(), this is the store of a partial line, which may straddle two.
     for (uint64_t line = 0; line < bytes + hint.bypasses; line += kLineBytes)
       prefetch(*access, address, hint.distance + static_cast<int64_t>(line), kSecondLevelCache);
   }
   for (BasicBlock &block : entry)
-    if (info.bypassesCache && isa<ReturnInst>(block.getTerminator()))
+    if (hints.bypassesCache && isa<ReturnInst>(block.getTerminator()))
       IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
-  info.mayPrefetch |= any_of(instructions(entry), [](const Instruction &instruction) {
+  hints.mayPrefetch |= any_of(instructions(entry), [](const Instruction &instruction) {
     const auto *call = dyn_cast<IntrinsicInst>(&instruction);
     return call && call->getIntrinsicID() == Intrinsic::prefetch;
   });
+  return hints;
 }
 
 } // namespace lanewise::cpu

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/cpu/barriers.h"
+#include "compiler/cpu/rivals.h"
 #include "compiler/simd/shape_analysis.h"
 
 namespace lanewise::cpu {
@@ -23,8 +24,8 @@ llvm::Function *markStreams(llvm::Function &region, const simd::ShapeAnalysis &s
 /// behind when every row ends in a mispredicted branch.
 void prefetchLaterRows(llvm::Function &region, const VariantKey &key);
 
-/// Acts on the marks that the entry point's vector accesses have inherited, and says in `info`
-/// which hints the code now has.
-void lowerStreams(llvm::Function &entry, const VariantKey &key, VariantInfo &info);
+/// Acts on the marks that the entry point's vector accesses have inherited, and says which hints
+/// the code now has.
+StreamHints lowerStreams(llvm::Function &entry, const VariantKey &key);
 
 } // namespace lanewise::cpu

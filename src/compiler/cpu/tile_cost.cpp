@@ -1,14 +1,7 @@
-// The figures are rounded from Zen 4 and Skylake-X. Only ratios between tiles matter.
+// The figures for arithmetic are rounded from Zen 4 and Skylake-X.
 #include "compiler/cpu/tile_cost.h"
 
-#include "compiler/cpu/row_walks.h"
-#include "compiler/simd/addresses.h"
-#include "compiler/simd/record_access.h"
-#include "compiler/simd/transposed_access.h"
-#include "compiler/support/arithmetic_fence.h"
-
-#include <llvm/ADT/MapVector.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include "compiler/simd/access_plan.h"
 
 #include <cmath>
 
@@ -17,20 +10,17 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-constexpr double kAssumedTrips = 24;
-/// How far ahead the CPU finds independent work on its own.
-constexpr double kWindowInstructions = 96;
 constexpr double kLoopCycles = 1;
-constexpr double kScalarCycles = 0.35;
-constexpr double kMispredictionCycles = 8;
 constexpr double kSpillCycles = 0.7;
 constexpr double kNewLineCycles = 0.5;
 constexpr double kNewPageCycles = 6;
-constexpr int64_t kPageBytes = 4096;
-/// A work-item that moves this much at once, as with a float16, fills a vector on its own.
-constexpr double kWholeVectorBytes = 64;
+/// For each lane that follows a row of its own, as their lines crowd each other out of the cache.
+constexpr double kOwnRowCycles = 1.2;
+constexpr double kCyclesPerLaneOfCall = 26;
 /// What each doubling of the work-items wastes on lanes that wait for others.
 constexpr double kDivergenceWaste = 0.12;
+/// The longest of a vector's trip counts over their mean, where those depend on data.
+constexpr double kRaggedTrips = 2.2;
 /// Beyond this the code no longer runs from the micro-operation cache.
 constexpr double kCachedInstructions = 4000;
 
@@ -38,58 +28,37 @@ struct Timing {
   /// The reciprocal of the throughput.
   double cycles;
   double latency;
-  bool isScalarWork = false;
   /// Spent once for all rows of a tile.
   double cyclesPerColumn = 0;
 };
 
-/// The time of a whole group, shared among its members.
-Timing timingOf(const simd::AccessGroup &group, const simd::ShapeAnalysis &shapes) {
-  const simd::Shape &address = shapes.shapeOf(getLoadStorePointerOperand(group.leader));
-  const double lanes = shapes.chunk().lanes;
-  const auto members = static_cast<double>(group.members.size());
-  const bool stores = isa<StoreInst>(group.leader);
-  const auto bytes = static_cast<double>(
-      group.leader->getDataLayout().getTypeStoreSize(getLoadStoreType(group.leader)));
-  if (simd::isTransposed(group, shapes))
-    return {.cycles = 2, .latency = 12, .cyclesPerColumn = (stores ? 1 : 0.8) * lanes};
-  if (address.hasBase()) {
-    SmallDenseSet<int64_t> starts;
-    for (const int64_t offset : address.offsets)
-      starts.insert(static_cast<int64_t>(
-          std::floor(static_cast<double>(offset - address.lowestOffset()) / (bytes * lanes))));
-    const double windows = std::max<double>(starts.size(), members);
-    if (windows <= members * std::max(lanes / 2, 2.0))
-      return {windows * ((stores ? 1 : 0.5) + 0.4 * std::log2(windows)) / members,
-              windows > 1 ? 6.0 : 0.0, members * bytes >= kWholeVectorBytes};
-  }
-  if (simd::isRecordAccess(group, shapes.chunk().lanes))
-    return {1.5 * lanes / members, 30, true};
-  return {(stores ? 1.2 : 0.95) * lanes, 30, true};
-}
-
 Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shapes) {
-  if (isa<PHINode>(instruction) || instruction.isTerminator() || simd::isHint(instruction) ||
-      isArithmeticFence(instruction))
+  if (isFree(instruction))
     return {0, 0};
   if (shapes.shapeOf(&instruction).hasBase())
     return {0.05, 0};
+  if (shapes.chunk().modelOf(instruction) == simd::CallModel::Result::NotModelled &&
+      isRealCall(instruction))
+    return {kCyclesPerLaneOfCall * shapes.chunk().lanes, kCyclesPerLaneOfCall};
   if (instruction.mayWriteToMemory())
-    return {24, 24, true};
-  const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ||
-      (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt))
-    return {4, 12};
+    return {24, 24};
   const double halves = instruction.getType()->getScalarSizeInBits() > 32 ? 2 : 1;
+  if (usesDivider(instruction) || instruction.isIntDivRem())
+    return {4 * halves, 12};
   if (isa<FPMathOperator>(instruction) || instruction.getOpcode() == Instruction::Mul)
     return {0.4 * halves, 4};
   return {0.3 * halves, 2};
 }
 
-bool jumpsFar(Value *pointer, const Loop &loop, const simd::ShapeAnalysis &shapes) {
-  const bool isSmall = shapes.chunk().smallObjects;
-  return std::abs(simd::stepPerIteration(simd::decomposeAddress(pointer, isSmall), loop, isSmall)
-                      .value_or(0)) >= kPageBytes;
+bool isRagged(const Loop &loop, const simd::ShapeAnalysis &shapes) {
+  SmallVector<BasicBlock *> exiting;
+  loop.getExitingBlocks(exiting);
+  return any_of(exiting, [&](const BasicBlock *block) {
+    const auto *test = dyn_cast<Instruction>(block->getTerminator()->getOperand(0));
+    return test && !shapes.shapeOf(test).hasBase() &&
+           any_of(test->operands(),
+                  [&](const Value *side) { return !shapes.shapeOf(side).hasBase(); });
+  });
 }
 
 double total(const std::array<double, 4> &amounts, const Tile &tile) {
@@ -131,80 +100,54 @@ std::array<double, 4> countRegisters(const simd::ShapeAnalysis &shapes, const Lo
 
 } // namespace
 
-TileCost::TileCost(const simd::ShapeAnalysis &shapes, unsigned vectorRegisters)
-    : lanes_(shapes.chunk().lanes), vectorRegisters_(vectorRegisters),
-      mayDecline_(shapes.insistsOnAnything()) {
-  MapVector<const Loop *, std::vector<Instruction *>> code;
-  const std::vector<simd::Node> &nodes = shapes.flow().nodes();
-  for (unsigned index = 0; index < nodes.size(); ++index) {
-    BasicBlock *block = nodes[index].block;
-    if (block && simd::isRarelyEntered(*block))
-      index = nodes[index].subtreeEnd - 1;
-    else if (block)
-      append_range(code[shapes.flow().loops().getLoopFor(block)], make_pointer_range(*block));
-  }
-  for (const auto &[loop, instructions] : code)
-    bodies_.push_back(measure(shapes, loop, instructions));
+TileCost::TileCost(const simd::ShapeAnalysis &shapes, unsigned vectorRegisters, HotLoops hot)
+    : vectorRegisters_(vectorRegisters), mayDecline_(shapes.insistsOnAnything()) {
+  for (const LoopBodyCode &source : loopBodiesOf(shapes, hot))
+    bodies_.push_back(measure(shapes, source));
 }
 
-TileCost::Body TileCost::measure(const simd::ShapeAnalysis &shapes, const Loop *loop,
-                                 ArrayRef<Instruction *> code) {
+TileCost::Body TileCost::measure(const simd::ShapeAnalysis &shapes, const LoopBodyCode &source) {
+  const simd::Chunk &chunk = shapes.chunk();
+  Body body{.repeats = source.repeats};
+  if (source.loop && isRagged(*source.loop, shapes))
+    body.repeats *= kRaggedTrips;
+
   DenseMap<const Instruction *, Timing> accesses;
-  DenseSet<const Instruction *> leaders;
-  for (Instruction *instruction : code)
-    if (instruction->isTerminator())
-      for (const simd::AccessGroup &group :
-           simd::groupAccesses(*instruction->getParent(), shapes)) {
-        leaders.insert(group.leader);
-        for (const simd::GroupedAccess &member : group.members)
-          accesses[member.access] = timingOf(group, shapes);
-      }
-
-  Body body{.repeats = std::pow(kAssumedTrips, loop ? loop->getLoopDepth() : 0)};
-  // When each value is ready, counted from the body's start and from the loop's phis.
-  DenseMap<const Value *, double> ready;
-  DenseMap<const Value *, double> carried;
-  for (Instruction *instruction : code) {
-    const Timing timing = accesses.lookup_or(instruction, timingOf(*instruction, shapes));
-    body.itemCycles +=
-        isa<PHINode, CastInst, GetElementPtrInst>(instruction)
-            ? 0
-            : std::max(kScalarCycles, timing.isScalarWork ? timing.cycles / shapes.chunk().lanes / 2
-                                                          : timing.cycles);
-    body.walksRaggedRows |=
-        loop && shapes.flow().endOf(*loop).isDivergent && walksOwnRow(*instruction, *loop, shapes);
-    const simd::PartAxes axes = shapes.shapeOf(instruction).axes;
-    body.instructions += timing.cycles > 0.1;
-    body.cycles[axes] += timing.cycles;
-    body.cycles[simd::kColumns] += timing.cyclesPerColumn;
-    body.scalarCycles += timing.isScalarWork ? timing.cycles : 0;
-    if (Value *pointer = getLoadStorePointerOperand(instruction);
-        loop && leaders.contains(instruction) && shapes.shapeOf(pointer).span() > 0)
-      body.lineCycles[axes & simd::kRows] +=
-          jumpsFar(pointer, *loop, shapes) ? kNewPageCycles : kNewLineCycles;
-    body.diverges |=
-        instruction->isTerminator() && shapes.flow().nodeOf(instruction->getParent()).isDivergent;
-
-    if (loop && isa<PHINode>(instruction) && instruction->getParent() == loop->getHeader()) {
-      carried[instruction] = 0;
+  for (Instruction *last : source.code) {
+    if (!last->isTerminator())
       continue;
+    const simd::Node &node = shapes.flow().nodeOf(last->getParent());
+    body.diverges |= node.isDivergent;
+    const bool isMasked = chunk.isPartial || node.firstOwed;
+    for (const simd::AccessGroup &group : simd::groupAccesses(*last->getParent(), shapes)) {
+      simd::AccessPlan plan = simd::planAccess(
+          group, shapes, isMasked ? simd::Fullness::Masked : simd::Fullness::WholeChunk);
+      const Walk walk = walkOf(*group.leader, source.loop, chunk.smallObjects);
+      extraPieces_ += plan.pieces - 1;
+      loopsOverGathers_ |= source.loop && plan.isLaneByLane();
+      if (plan.isLaneByLane() && walk == Walk::AlongRow)
+        plan.cycles += kOwnRowCycles * chunk.lanes;
+      const double members = group.members.size();
+      for (const simd::GroupedAccess &member : group.members)
+        accesses[member.access] = {plan.cycles / members, plan.latency,
+                                   plan.cyclesPerColumn / members};
+      if (source.loop && shapes.shapeOf(getLoadStorePointerOperand(group.leader)).span() > 0)
+        body.lineCycles[shapes.shapeOf(group.leader).axes & simd::kRows] +=
+            walk == Walk::NewPage ? kNewPageCycles : kNewLineCycles;
     }
-    double start = 0;
-    for (const Value *operand : instruction->operands()) {
-      start = std::max(start, ready.lookup(operand));
-      if (const auto earlier = carried.find(operand); earlier != carried.end()) {
-        const double done = earlier->second + timing.latency;
-        carried[instruction] = std::max(carried.lookup(instruction), done);
-      }
-    }
-    ready[instruction] = start + timing.latency;
-    body.longestChain = std::max(body.longestChain, start + timing.latency);
   }
-  if (loop)
-    for (const PHINode &phi : loop->getHeader()->phis())
-      body.carriedChain = std::max(
-          body.carriedChain, carried.lookup(phi.getIncomingValueForBlock(loop->getLoopLatch())));
-  body.registers = countRegisters(shapes, loop, code);
+
+  const auto timing = [&](const Instruction &instruction) {
+    return accesses.lookup_or(&instruction, timingOf(instruction, shapes));
+  };
+  for (const Instruction *instruction : source.code) {
+    const auto [cycles, latency, cyclesPerColumn] = timing(*instruction);
+    body.instructions += cycles > 0.1;
+    body.cycles[shapes.shapeOf(instruction).axes] += cycles;
+    body.cycles[simd::kColumns] += cyclesPerColumn;
+  }
+  body.chains = chainsOf(source, [&](const Instruction &step) { return timing(step).latency; });
+  body.registers = countRegisters(shapes, source.loop, source.code);
   return body;
 }
 
@@ -217,37 +160,12 @@ double TileCost::cyclesPerVector(const Tile &tile) const {
     double work = total(body.cycles, tile) + total(body.lineCycles, tile) + kLoopCycles;
     if (spilled > 0)
       work += kSpillCycles * body.instructions * parts * spilled / registers;
-    const double exposed = std::min(1.0, body.instructions * parts / kWindowInstructions);
-    const double chain = std::max(body.carriedChain, body.longestChain * exposed);
-    // Work and chain never overlap perfectly.
-    double time = std::hypot(work, chain);
+    double time = body.chains.timeFor(work, body.instructions * parts);
     if (body.diverges)
       time *= 1 + kDivergenceWaste * std::log2(parts);
     cycles += body.repeats * time * (1 + body.instructions * parts / (4 * kCachedInstructions));
   }
   return cycles / parts;
-}
-
-bool TileCost::favoursScalar(std::optional<uint32_t> rowItems) const {
-  if (!isMostlyScalarWork())
-    return false;
-  // Every lane would wait for the longest row, and pay for a whole gather each time.
-  if (any_of(bodies_, [](const Body &body) { return body.walksRaggedRows; }))
-    return true;
-  const Body &body = bodies_.front();
-  const unsigned items = std::min(rowItems.value_or(lanes_), lanes_);
-  const double perItem = body.itemCycles + (body.diverges ? kMispredictionCycles : 0);
-  return bodies_.size() == 1 && items * perItem < total(body.cycles, {});
-}
-
-bool TileCost::isMostlyScalarWork() const {
-  double scalar = 0;
-  double all = 0;
-  for (const Body &body : bodies_) {
-    scalar += body.repeats * body.scalarCycles;
-    all += body.repeats * total(body.cycles, {});
-  }
-  return 2 * scalar > all;
 }
 
 } // namespace lanewise::cpu

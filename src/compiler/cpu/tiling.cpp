@@ -49,15 +49,6 @@ double coverage(const std::optional<uint32_t> &extent, unsigned step, unsigned l
 TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry &geometry,
                       uint32_t plan) {
   const unsigned lanes = geometry.lanes;
-  if (plan >= kFirstTilePlan) {
-    Tile tile = tileOf(plan);
-    while (!fits(tile, region, geometry)) {
-      const bool areRowsToBlame = tile.rows > 1 && fits({tile.columns, 1}, region, geometry);
-      (areRowsToBlame ? tile.rows : tile.columns) /= 2;
-    }
-    return {.tile = tile};
-  }
-
   std::vector<std::pair<double, uint32_t>> ranking;
   for (uint32_t candidate = kFirstTilePlan; candidate < kPlanCount; ++candidate) {
     const Tile tile = tileOf(candidate);
@@ -74,19 +65,18 @@ TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry
   }
   sort(ranking);
 
-  TileChoice choice{.tile = tileOf(ranking[0].second), .cycles = ranking[0].first};
-  if (cost.isMostlyScalarWork())
-    choice.rivals.push_back(kScalarPlan);
+  const auto [least, favourite] = ranking[0];
+  TileChoice choice{.tile = tileOf(plan >= kFirstTilePlan ? plan : favourite),
+                    .cycles = least,
+                    .favourite = favourite};
+  for (Tile &tile = choice.tile; !fits(tile, region, geometry);) {
+    const bool areRowsToBlame = tile.rows > 1 && fits({tile.columns, 1}, region, geometry);
+    (areRowsToBlame ? tile.rows : tile.columns) /= 2;
+  }
   for (const auto &[cycles, candidate] : drop_begin(ranking))
-    if (cycles < kRivalMargin * choice.cycles && choice.rivals.size() < kMostRivals)
+    if (cycles < kRivalMargin * least && choice.rivals.size() < kMostRivals)
       choice.rivals.push_back(candidate);
   return choice;
-}
-
-void preferRival(std::vector<uint32_t> &rivals, uint32_t plan) {
-  erase(rivals, plan);
-  rivals.insert(rivals.begin(), plan);
-  rivals.resize(std::min(rivals.size(), kMostRivals));
 }
 
 } // namespace lanewise::cpu

@@ -13,15 +13,14 @@ struct TileChoice {
   Tile tile;
   /// The estimate for one vector of work-items.
   double cycles = 0;
-  /// Plans that the estimate is too rough to rule out, the likeliest first.
+  /// The other tiles that the estimate is too rough to rule out, as plans, the likeliest first.
   std::vector<uint32_t> rivals;
+  /// The plan of the tile with the least estimate.
+  uint32_t favourite = kFirstTilePlan;
 };
 
-///  A plan other than kModelPlan names a tile, which is shrunk to fit.
+/// A plan other than kModelPlan names a tile, which is shrunk to fit.
 TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry &geometry,
                       uint32_t plan);
-
-/// Has `plan` tried first.
-void preferRival(std::vector<uint32_t> &rivals, uint32_t plan);
 
 } // namespace lanewise::cpu

@@ -1,12 +1,10 @@
 #include "compiler/cpu/unrolling.h"
 
 #include "compiler/cpu/barriers.h"
+#include "compiler/support/loop_analyses.h"
 #include "compiler/support/tally.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
@@ -77,21 +75,12 @@ std::optional<uint64_t> unrolledSize(const Loop &loop, unsigned trips, const Bud
 }
 
 /// The analyses that LLVM's unroller keeps up to date.
-struct Unroller {
-  DominatorTree dominators;
-  LoopInfo loops{dominators};
-  AssumptionCache assumptions;
-  TargetLibraryInfoImpl libraryImplementation;
-  TargetLibraryInfo library{libraryImplementation};
-  ScalarEvolution evolution;
+struct Unroller : LoopAnalyses {
   TargetTransformInfo target;
   OptimizationRemarkEmitter remarks;
 
   explicit Unroller(Function &function)
-      : dominators(function), assumptions(function),
-        libraryImplementation(function.getParent()->getTargetTriple()),
-        evolution(function, library, assumptions, dominators, loops),
-        target(function.getDataLayout()), remarks(&function) {
+      : LoopAnalyses(function), target(function.getDataLayout()), remarks(&function) {
     for (Loop *loop : to_vector(loops)) {
       simplifyLoop(loop, &dominators, &loops, &evolution, &assumptions, nullptr, false);
       formLCSSARecursively(*loop, dominators, &loops, &evolution);

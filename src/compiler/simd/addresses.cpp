@@ -95,6 +95,27 @@ SmallVector<IndexTerm> termsOf(const GetElementPtrInst &address) {
   return terms;
 }
 
+struct RootedTerms {
+  Value *root;
+  SmallVector<IndexTerm> terms;
+  bool staysInBounds = true;
+};
+
+std::optional<RootedTerms> splitAtUniformRoot(const ShapeAnalysis &shapes, Value *pointer) {
+  RootedTerms split{pointer, {}};
+  while (!shapes.shapeOf(split.root).isUniform()) {
+    auto *address = dyn_cast<GetElementPtrInst>(split.root);
+    if (!address || address->getType()->isVectorTy())
+      return std::nullopt;
+    split.staysInBounds &= address->isInBounds();
+    append_range(split.terms, termsOf(*address));
+    split.root = address->getPointerOperand();
+  }
+  if (!shapes.chunk().smallObjects || !(split.staysInBounds || isa<Argument>(split.root)))
+    return std::nullopt;
+  return split;
+}
+
 } // namespace
 
 AddressSum decomposeAddress(Value *pointer, bool smallObjects) {
@@ -129,23 +150,19 @@ Value *IndexedAddress::at(IRBuilderBase &builder, Value *index) const {
   return builder.CreateGEP(builder.getIntNTy(8 * scale), base, index);
 }
 
+bool isIndexable(const ShapeAnalysis &shapes, Value *pointer) {
+  return splitAtUniformRoot(shapes, pointer).has_value();
+}
+
 std::optional<IndexedAddress> indexedAddress(Emitter &emitter, Value *pointer, unsigned part) {
-  SmallVector<IndexTerm> terms;
-  bool staysInBounds = true;
-  while (!emitter.shapeOf(pointer).isUniform()) {
-    auto *address = dyn_cast<GetElementPtrInst>(pointer);
-    if (!address || address->getType()->isVectorTy())
-      return std::nullopt;
-    staysInBounds &= address->isInBounds();
-    append_range(terms, termsOf(*address));
-    pointer = address->getPointerOperand();
-  }
-  if (!emitter.chunk.smallObjects || !(staysInBounds || isa<Argument>(pointer)))
+  std::optional<RootedTerms> split = splitAtUniformRoot(emitter.shapes, pointer);
+  if (!split)
     return std::nullopt;
+  auto &[root, terms, staysInBounds] = *split;
 
   // In bounds, each term is small on its own, so the uniform ones can go into the base.
   IRBuilder<> &builder = emitter.builder;
-  IndexedAddress result{emitter.base(pointer, part), nullptr, 8};
+  IndexedAddress result{emitter.base(root, part), nullptr, 8};
   erase_if(terms, [&](const IndexTerm &term) {
     if (!staysInBounds || !emitter.shapeOf(term.index).isUniform())
       return false;

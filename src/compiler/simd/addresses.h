@@ -35,6 +35,9 @@ struct IndexedAddress {
   llvm::Value *at(llvm::IRBuilderBase &builder, llvm::Value *index) const;
 };
 
+/// Whether indexedAddress() has an answer.
+bool isIndexable(const ShapeAnalysis &shapes, llvm::Value *pointer);
+
 std::optional<IndexedAddress> indexedAddress(Emitter &emitter, llvm::Value *pointer, unsigned part);
 
 } // namespace lanewise::simd

@@ -21,6 +21,18 @@ public:
                              llvm::ArrayRef<llvm::Value *> operands, llvm::Value *mask) const = 0;
 };
 
+/// Reciprocal throughputs, in cycles.
+struct AccessCosts {
+  double load = 0.5;
+  double store = 1;
+  /// Of a whole vector, under a mask that is not constant.
+  double maskedStore = 1;
+  double shuffle = 0.4;
+  /// For each lane. Where the target lacks the instruction, that of what stands in for it.
+  double gather = 1;
+  double scatter = 1.2;
+};
+
 struct Chunk {
   unsigned lanes = 1;
   /// The grid of parts. A value that is the same in several parts is computed once.
@@ -43,6 +55,7 @@ struct Chunk {
   bool hasPermute = false;
   /// The target has vector conversions between 64-bit integers and doubles.
   bool convertsLongs = false;
+  AccessCosts costs;
   const CallModel *calls = nullptr;
 
   unsigned parts() const { return columns * rows; }

@@ -13,16 +13,21 @@ Value *castElements(IRBuilderBase &builder, Value *vector, Type *type) {
   return builder.CreateBitOrPointerCast(vector, type);
 }
 
-DenseAccess::DenseAccess(Emitter &emitter, const AccessGroup &group)
-    : emitter_(&emitter), group_(&group), element_(getLoadStoreType(group.leader)),
-      lanes_(static_cast<int>(emitter.chunk.lanes)) {}
+DenseAccess::DenseAccess(const AccessGroup &group, unsigned lanes)
+    : group_(&group), element_(getLoadStoreType(group.leader)), lanes_(static_cast<int>(lanes)) {}
 
-std::optional<DenseAccess> DenseAccess::plan(Emitter &emitter, const AccessGroup &group,
+DenseAccess DenseAccess::of(Emitter &emitter, const AccessGroup &group, bool isFull) {
+  DenseAccess dense = *plan(emitter.shapes, group, isFull);
+  dense.emitter_ = &emitter;
+  return dense;
+}
+
+std::optional<DenseAccess> DenseAccess::plan(const ShapeAnalysis &shapes, const AccessGroup &group,
                                              bool isFull) {
-  const Shape &shape = emitter.shapeOf(getLoadStorePointerOperand(group.leader));
+  const Shape &shape = shapes.shapeOf(getLoadStorePointerOperand(group.leader));
   if (!shape.hasBase())
     return std::nullopt;
-  DenseAccess dense(emitter, group);
+  DenseAccess dense(group, shapes.chunk().lanes);
   const auto bytes =
       static_cast<int64_t>(group.leader->getDataLayout().getTypeStoreSize(dense.element_));
   for (const GroupedAccess &member : group.members)

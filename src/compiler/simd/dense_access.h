@@ -13,7 +13,11 @@ namespace lanewise::simd {
 class DenseAccess {
 public:
   /// Empty if a gather or scatter is better, or the only way.
-  static std::optional<DenseAccess> plan(Emitter &emitter, const AccessGroup &group, bool isFull);
+  static std::optional<DenseAccess> plan(const ShapeAnalysis &shapes, const AccessGroup &group,
+                                         bool isFull);
+
+  /// For a group that has such a plan, ready to be emitted.
+  static DenseAccess of(Emitter &emitter, const AccessGroup &group, bool isFull);
 
   size_t windowCount() const { return windows_.size(); }
 
@@ -22,7 +26,7 @@ public:
   void store(llvm::ArrayRef<llvm::Value *> values, llvm::Value *address, llvm::Value *mask) const;
 
 private:
-  DenseAccess(Emitter &emitter, const AccessGroup &group);
+  DenseAccess(const AccessGroup &group, unsigned lanes);
   void placeWindows(bool mayReadGaps);
   /// Which member's lane each element of a window belongs to.
   Selection ownersIn(int64_t window) const;
@@ -31,7 +35,7 @@ private:
   llvm::Value *windowAddress(int64_t window, llvm::Value *address) const;
   llvm::Value *annotate(llvm::Instruction *access) const;
 
-  Emitter *emitter_;
+  Emitter *emitter_ = nullptr;
   const AccessGroup *group_;
   llvm::Type *element_;
   int lanes_;

@@ -19,12 +19,12 @@ constexpr unsigned kRegisterBytes = kLanes * kWordBytes;
 constexpr unsigned kWindowBytes = 2 * kRegisterBytes;
 
 /// Indices that lanes read from memory are seldom close, and testing them would be wasted.
-bool dependsOnVaryingLoad(const Emitter &emitter, const Value *pointer) {
+bool dependsOnVaryingLoad(const ShapeAnalysis &shapes, const Value *pointer) {
   SmallSetVector<const Value *, 16> reached;
   reached.insert(pointer);
   for (size_t next = 0; next < reached.size(); ++next) {
     const auto *instruction = dyn_cast<Instruction>(reached[next]);
-    if (!instruction || emitter.shapeOf(instruction).hasBase())
+    if (!instruction || shapes.shapeOf(instruction).hasBase())
       continue;
     if (instruction->mayReadFromMemory())
       return true;
@@ -35,24 +35,20 @@ bool dependsOnVaryingLoad(const Emitter &emitter, const Value *pointer) {
 
 } // namespace
 
-std::optional<NearbyGather> NearbyGather::plan(Emitter &emitter, const AccessGroup &group,
-                                               unsigned part) {
+bool NearbyGather::mayApply(const AccessGroup &group, const ShapeAnalysis &shapes) {
   auto *access = dyn_cast<LoadInst>(group.leader);
-  if (!access || group.members.size() != 1 || emitter.chunk.lanes != kLanes ||
-      !is_contained({8U, 16U, 32U}, access->getType()->getScalarSizeInBits()) ||
-      !emitter.chunk.hasPermute || dependsOnVaryingLoad(emitter, access->getPointerOperand()))
-    return std::nullopt;
-  const auto address = indexedAddress(emitter, access->getPointerOperand(), part);
-  if (!address)
-    return std::nullopt;
-  kNearbyGathers.add();
-  return NearbyGather(emitter, *access, *address);
+  return access && group.members.size() == 1 && shapes.chunk().lanes == kLanes &&
+         is_contained({8U, 16U, 32U}, access->getType()->getScalarSizeInBits()) &&
+         shapes.chunk().hasPermute && !dependsOnVaryingLoad(shapes, access->getPointerOperand()) &&
+         isIndexable(shapes, access->getPointerOperand());
 }
 
-NearbyGather::NearbyGather(Emitter &emitter, LoadInst &access, const IndexedAddress &address)
+NearbyGather::NearbyGather(Emitter &emitter, LoadInst &access, unsigned part)
     : emitter_(&emitter), access_(&access),
       elementBytes_(access.getType()->getScalarSizeInBits() / 8) {
   IRBuilder<> &builder = emitter.builder;
+  kNearbyGathers.add();
+  const IndexedAddress address = *indexedAddress(emitter, access.getPointerOperand(), part);
   Value *indices = builder.CreateFreeze(address.indices);
   Value *first = builder.CreateExtractElement(indices, uint64_t{0});
   start_ = address.at(builder, first);

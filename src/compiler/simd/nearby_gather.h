@@ -10,17 +10,16 @@ namespace lanewise::simd {
 /// Loads everything from the first lane's element to the last lane's, and picks from that.
 class NearbyGather {
 public:
-  /// Empty if the target has no such permutation, or the indices come from memory.
-  static std::optional<NearbyGather> plan(Emitter &emitter, const AccessGroup &group,
-                                          unsigned part);
+  /// False if the target has no such permutation, or the indices come from memory.
+  static bool mayApply(const AccessGroup &group, const ShapeAnalysis &shapes);
+
+  NearbyGather(Emitter &emitter, llvm::LoadInst &access, unsigned part);
 
   /// Whether all lanes are on, and their elements lie in one window.
   llvm::Value *applies(llvm::Value *mask) const;
   llvm::Value *load() const;
 
 private:
-  NearbyGather(Emitter &emitter, llvm::LoadInst &access, const IndexedAddress &address);
-
   Emitter *emitter_;
   llvm::LoadInst *access_;
   unsigned elementBytes_;

@@ -61,6 +61,12 @@ void normaliseControlFlow(Function &function) {
   runLlvmPasses(function, "lower-switch,loop-simplify,lcssa", nullptr);
 }
 
+void normaliseLoops(Function &function) {
+  removeUnreachableBlocks(function);
+  makeReducible(function);
+  runLlvmPasses(function, "loop-simplify,lcssa", nullptr);
+}
+
 bool isHint(const Instruction &instruction) {
   return isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(instruction);
 }

@@ -13,6 +13,8 @@ namespace lanewise::simd {
 
 /// Gives a function the form that the analysis needs.
 void normaliseControlFlow(llvm::Function &function);
+/// The same, but for switches, which stay.
+void normaliseLoops(llvm::Function &function);
 
 /// Whether an instruction only informs the optimiser, although LLVM models it as a write.
 bool isHint(const llvm::Instruction &instruction);

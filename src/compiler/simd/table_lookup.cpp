@@ -29,17 +29,27 @@ uint64_t sizeOf(const Value *object, const DataLayout &layout) {
 
 } // namespace
 
+bool isTableLookup(const AccessGroup &group, const ShapeAnalysis &shapes) {
+  auto *load = dyn_cast<LoadInst>(group.leader);
+  if (!load || group.members.size() != 1 || !shapes.chunk().hasPermute ||
+      shapes.chunk().lanes != kLanes)
+    return false;
+  const DataLayout &layout = load->getDataLayout();
+  const Value *table = getUnderlyingObject(load->getPointerOperand());
+  const uint64_t tableBytes = sizeOf(table, layout);
+  const unsigned bits = load->getType()->getScalarSizeInBits();
+  // An aligned element lies within one word.
+  return tableBytes != 0 && tableBytes <= 2 * kPairBytes && is_contained({8U, 16U, 32U}, bits) &&
+         std::min(load->getAlign(), table->getPointerAlignment(layout)) >= bits / 8 &&
+         isIndexable(shapes, load->getPointerOperand());
+}
+
 Value *lookUpInRegisters(Emitter &emitter, LoadInst &load, unsigned part) {
   const DataLayout &layout = load.getDataLayout();
   Value *table = getUnderlyingObject(load.getPointerOperand());
   const uint64_t tableBytes = sizeOf(table, layout);
   const unsigned bits = load.getType()->getScalarSizeInBits();
   const unsigned elementBytes = bits / 8;
-  // An aligned element lies within one word.
-  if (!emitter.chunk.hasPermute || emitter.chunk.lanes != kLanes || tableBytes == 0 ||
-      tableBytes > 2 * kPairBytes || !is_contained({8U, 16U, 32U}, bits) ||
-      std::min(load.getAlign(), table->getPointerAlignment(layout)) < elementBytes)
-    return nullptr;
   const std::optional<IndexedAddress> address =
       indexedAddress(emitter, load.getPointerOperand(), part);
   if (!address || address->scale < elementBytes || address->base->getType() != table->getType())

@@ -1,11 +1,15 @@
 #pragma once
 
+#include "compiler/simd/access_groups.h"
 #include "compiler/simd/emitter.h"
 
 namespace lanewise::simd {
 
-/// Loads from a table so small that it fits in four registers, by permuting those. Returns
-/// null for any other load, and for a target without such a permutation.
+/// Whether the group is one load from a table that fits in four registers, which the target can
+/// permute.
+bool isTableLookup(const AccessGroup &group, const ShapeAnalysis &shapes);
+
+/// Returns null in the rare case that the index does not count whole elements.
 llvm::Value *lookUpInRegisters(Emitter &emitter, llvm::LoadInst &load, unsigned part);
 
 } // namespace lanewise::simd

@@ -1,5 +1,6 @@
 #include "compiler/simd/widen_memory.h"
 
+#include "compiler/simd/access_plan.h"
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/dense_access.h"
 #include "compiler/simd/lane_by_lane.h"
@@ -31,29 +32,46 @@ public:
 
   Values widen() {
     const auto scattered = [&] { return gatherOrScatter(); };
-    if (shape_.hasBase() && shape_.offsets.empty()) {
+    const bool isFull = emitter_.isFull(mask_);
+    switch (
+        planAccess(group_, emitter_.shapes, isFull ? Fullness::WholePart : Fullness::Masked).kind) {
+    case AccessKind::Uniform:
       remark(Remark::Kind::UniformAccess);
       return emitter_.choose(
           emitter_.guard(pointer_, part_), [&] { return accessOnce(); }, scattered);
-    }
-    if (const auto dense = DenseAccess::plan(emitter_, group_, emitter_.isFull(mask_))) {
+    case AccessKind::Dense: {
       const auto bytes = leader_.getDataLayout().getTypeStoreSize(getLoadStoreType(&leader_));
       const bool isContiguous =
           shape_.span() == static_cast<int64_t>(bytes) * (emitter_.chunk.lanes - 1);
       kStridedAccesses.add(!isContiguous);
       kGuardedAccesses.add(shape_.guarded);
       remark(isContiguous ? Remark::Kind::VectorAccess : Remark::Kind::StridedAccess);
+      const DenseAccess dense = DenseAccess::of(emitter_, group_, isFull);
       return emitter_.choose(
-          emitter_.guard(pointer_, part_), [&] { return accessDensely(*dense); }, scattered);
+          emitter_.guard(pointer_, part_), [&] { return accessDensely(dense); }, scattered);
+    }
+    case AccessKind::Table:
+      if (Value *found = lookUpInRegisters(emitter_, cast<LoadInst>(leader_), part_)) {
+        emitter_.remark(leader_, Remark::Kind::TableLookup);
+        return {found};
+      }
+      break;
+    case AccessKind::Nearby: {
+      emitter_.remark(leader_, Remark::Kind::NearbyAccess);
+      const NearbyGather nearby(emitter_, cast<LoadInst>(leader_), part_);
+      return emitter_.choose(
+          nearby.applies(mask_), [&] { return Values{nearby.load()}; }, scattered);
+    }
+    case AccessKind::Records:
+      for (const GroupedAccess &member : group_.members)
+        emitter_.remark(*member.access, Remark::Kind::RecordAccess);
+      return scattered();
+    case AccessKind::Transposed:
+    case AccessKind::Gather:
+      break;
     }
     for (const GroupedAccess &member : group_.members)
       emitter_.remark(*member.access, Remark::Kind::Gather);
-    if (!stores() && group_.members.size() == 1)
-      if (Value *found = lookUpInRegisters(emitter_, cast<LoadInst>(leader_), part_))
-        return {found};
-    if (const auto nearby = NearbyGather::plan(emitter_, group_, part_))
-      return emitter_.choose(
-          nearby->applies(mask_), [&] { return Values{nearby->load()}; }, scattered);
     return scattered();
   }
 
@@ -172,19 +190,12 @@ private:
   Value *mask_;
 };
 
-bool isBestTransposed(Emitter &emitter, const AccessGroup &group) {
-  if (!isTransposed(group, emitter.shapes) ||
-      !all_of(emitter.mask, [&](const Value *lanes) { return emitter.isFull(lanes); }))
-    return false;
-  const auto dense = DenseAccess::plan(emitter, group, true);
-  return !dense ||
-         dense->windowCount() * emitter.chunk.rows > group.members.size() * emitter.chunk.lanes;
-}
-
 } // namespace
 
 void widenAccesses(Emitter &emitter, const AccessGroup &group) {
-  if (isBestTransposed(emitter, group)) {
+  if (emitter.chunk.rows > 1 &&
+      all_of(emitter.mask, [&](const Value *lanes) { return emitter.isFull(lanes); }) &&
+      planAccess(group, emitter.shapes, Fullness::WholeChunk).kind == AccessKind::Transposed) {
     widenTransposed(emitter, group);
     return;
   }

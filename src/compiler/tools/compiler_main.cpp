@@ -128,6 +128,8 @@ void *serveRequests(void *) {
                           : Reply{.log = "error: the compiler cannot read this request; the "
                                          "driver may be of another release\n"};
     reply.libraries = libraries;
+    reply.variant.compileNanoseconds =
+        (std::clock() - requestStart) * (std::nano::den / CLOCKS_PER_SEC);
     sendReply(encode(reply));
   }
   _exit(EXIT_SUCCESS);

@@ -120,11 +120,13 @@ std::optional<Reply> loadFromCache(const std::string &key) {
 }
 
 bool storeInCache(const std::string &key, const Reply &reply) {
+  // Replacing another process's entry would, on a network file system, take it from its readers.
+  return loadFromCache(key) || replaceInCache(key, reply);
+}
+
+bool replaceInCache(const std::string &key, const Reply &reply) {
   if (!isEnabled())
     return false;
-  // Replacing another process's entry would, on a network file system, take it from its readers.
-  if (loadFromCache(key))
-    return true;
   if (access(settings().cacheDirectory.c_str(), F_OK) != 0)
     makeDirectories(settings().cacheDirectory);
   const Bytes bytes = writeCacheEntry(key, reply);

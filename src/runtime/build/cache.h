@@ -11,6 +11,8 @@ namespace lanewise {
 std::optional<Reply> loadFromCache(const std::string &key);
 /// Returns whether the entry is there now. Now and then, also prunes the least recently used.
 bool storeInCache(const std::string &key, const Reply &reply);
+/// The same for an entry whose contents change.
+bool replaceInCache(const std::string &key, const Reply &reply);
 /// The entry's file. Empty if another user could replace it before the system's loader opens it.
 std::string loadablePath(const std::string &key);
 

@@ -18,25 +18,26 @@ bool needs(const KernelManifest &kernel, ImplicitValue value) {
 
 KernelCode::KernelCode(const std::shared_ptr<const ProgramCode> &program,
                        const KernelManifest &manifest)
-    : manifest(manifest), chooser(program, manifest),
+    : manifest(manifest), chooser(std::make_shared<VariantChooser>(program, manifest)),
       usesSyncBuffer(manifest.usesGridBarrier || needs(manifest, ImplicitValue::SyncBuffer)),
       controlRegister(controlRegisterFor(manifest.floatMode.f32)) {}
 
-const Variant &KernelCode::prepare(const LaunchFacts &launch, const Context &context) {
-  return usable(chooser.prepare(launch), context);
+VariantChooser::Ticket KernelCode::prepare(const LaunchFacts &launch, const Context &context) {
+  VariantChooser::Ticket ticket = chooser->prepare(launch);
+  requireUsable(*ticket.quick, context);
+  return ticket;
 }
 
-void KernelCode::tuneIfForced(const LaunchFacts &launch, const Variant &prepared,
+void KernelCode::tuneIfForced(const LaunchFacts &launch, const VariantChooser::Ticket &ticket,
                               const Context &context) {
   if (settings().effort == Effort::Tuned)
-    usable(chooser.buildTuned(launch, prepared), context);
+    requireUsable(chooser->buildTuned(launch, ticket), context);
 }
 
-const Variant &KernelCode::usable(const Variant &variant, const Context &context) const {
+void KernelCode::requireUsable(const Variant &variant, const Context &context) const {
   if (!variant.entry)
     context.refuse(CL_OUT_OF_RESOURCES,
                    "cannot compile kernel '" + manifest.name + "':\n" + variant.log);
-  return variant;
 }
 
 Executable::Executable(std::shared_ptr<const ProgramCode> code) : code_(std::move(code)) {
@@ -68,7 +69,7 @@ void Executable::initialiseVariables(const Context &context) {
                                .stageInSize = {1, 1, 1},
                                .workDimensions = 1,
                                .programVariables = block.data()};
-    const Variant &variant = initialiser_->prepare({single, nullptr, {}, {}}, context);
+    const Variant &variant = *initialiser_->prepare({single, nullptr, {}, {}}, context).quick;
     const KernelCall call{variant.entry,
                           nullptr,
                           &single,

@@ -4,8 +4,8 @@
 #include "runtime/allocation.h"
 #include "runtime/check/safe_accesses.h"
 #include "runtime/context.h"
-#include "runtime/cpu/variant_choice.h"
-#include "runtime/cpu/work_estimate.h"
+#include "runtime/cpu/tuning/variant_choice.h"
+#include "runtime/cpu/tuning/work_estimate.h"
 
 #include <deque>
 
@@ -16,19 +16,20 @@ struct KernelCode {
   KernelCode(const std::shared_ptr<const ProgramCode> &program, const KernelManifest &manifest);
 
   /// VariantChooser::prepare(). If the build fails, tells `context` why and throws.
-  const Variant &prepare(const LaunchFacts &launch, const Context &context);
+  VariantChooser::Ticket prepare(const LaunchFacts &launch, const Context &context);
   /// Under LANEWISE_EFFORT=tuned, has the tuned variant ready for the launch. Fails as prepare().
-  void tuneIfForced(const LaunchFacts &launch, const Variant &prepared, const Context &context);
+  void tuneIfForced(const LaunchFacts &launch, const VariantChooser::Ticket &ticket,
+                    const Context &context);
 
   const KernelManifest &manifest;
-  VariantChooser chooser;
+  std::shared_ptr<VariantChooser> chooser;
   SafeAccessFinder safeAccesses;
   bool usesSyncBuffer;
   uint32_t controlRegister;
   WorkHistory history;
 
 private:
-  const Variant &usable(const Variant &variant, const Context &context) const;
+  void requireUsable(const Variant &variant, const Context &context) const;
 };
 
 class Executable : public Counted {

@@ -2,6 +2,7 @@
 
 #include "runtime/check/launch_checker.h"
 #include "runtime/cpu/kernel_call.h"
+#include "runtime/cpu/launch_profile.h"
 #include "runtime/cpu/printf_output.h"
 #include "runtime/cpu/run_groups.h"
 #include "runtime/cpu/waiting_groups.h"
@@ -24,11 +25,11 @@ namespace {
 /// Holds the arguments of all but the largest kernels, so that a launch allocates nothing.
 constexpr size_t kInlineBytes = 768;
 constexpr size_t kMaxSpareLaunches = 256;
-/// A launch that takes this long gains by waiting for tuned code.
-constexpr Nanoseconds kLongLaunch = 80'000 * kMicrosecond;
 constexpr Nanoseconds kWorthAllThreads = 200 * kMicrosecond;
-/// A sample is at most this fraction of a launch.
-constexpr uint64_t kSampleFraction = 8;
+/// Long enough that threads lose little by waiting for each other at its end.
+constexpr Nanoseconds kPhaseTime = 10 * kMillisecond;
+/// A kernel's first launch is timed on this small a part of it.
+constexpr uint64_t kFirstPhaseShare = 32;
 
 constexpr RuntimeCalls kRuntimeCalls{.print = printFromKernel, .stall = onStall};
 
@@ -60,10 +61,12 @@ private:
   uint64_t placeLocalArguments(uint64_t scratchBytes);
   Nanoseconds runRange(const Variant &variant, uint64_t first, uint64_t end,
                        const Estimate &expected);
+  uint64_t endOfPhase(uint64_t first, const Variant &variant, const Estimate &rest);
+  bool canSwitch(const Variant &from, const Variant &to) const;
 
   Ref<Executable> executable_;
   KernelCode &code_;
-  const Variant *prepared_ = nullptr;
+  VariantChooser::Ticket ticket_;
   LaunchContext context_{.runtimeCalls = &kRuntimeCalls};
   std::optional<Extent> hostGroupSize_;
   WorkSignature work_;
@@ -112,15 +115,15 @@ Launch::Launch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_ty
   if (code_.usesSyncBuffer)
     context_.syncBuffer = allocateZeroed(kSyncBufferBytes);
   context_.programVariables = executable_->variables(context());
-  prepared_ = &code_.prepare(facts(), context());
-  work_ = workSignatureOf(prepared_->info, code_.manifest, facts());
+  ticket_ = code_.prepare(facts(), context());
+  work_ = workSignatureOf(ticket_.quick->info, code_.manifest, facts());
   if (settings().check != CheckLevel::Off) {
-    checker_ = std::make_unique<LaunchChecker>(kernel, prepared_->info.checks, context_);
+    checker_ = std::make_unique<LaunchChecker>(kernel, ticket_.quick->info.checks, context_);
     if (settings().effort != Effort::Quick)
-      safeAccesses_ = code_.safeAccesses.find(prepared_->info.checks.ranges, code_.manifest,
+      safeAccesses_ = code_.safeAccesses.find(ticket_.quick->info.checks.ranges, code_.manifest,
                                               facts(), checker_->argumentBounds());
   }
-  code_.tuneIfForced(facts(), *prepared_, context());
+  code_.tuneIfForced(facts(), ticket_, context());
 }
 
 std::byte *Launch::allocateZeroed(size_t bytes) {
@@ -182,12 +185,13 @@ void Launch::regroupFor(const Variant &variant) {
   if (variant.info.mayWait)
     setGroupSize(hostGroupSize_ ? *hostGroupSize_
                                 : suggestLocalSize(code_.manifest, global, threads));
-  else if (variant.info.laneDimension != 0)
-    setGroupSize(chooseTileAlong(variant.info.laneDimension, global, threads,
-                                 estimate().time > kWorthAllThreads));
+  else if (variant.info.laneDimension != 0 || variant.info.acceptsAnyRows)
+    setGroupSize(chooseTileAlong(
+        variant.info.laneDimension, global, threads,
+        {.isLong = estimate().time > kWorthAllThreads, .isScalar = variant.info.acceptsAnyRows}));
 }
 
-bool Launch::isBrief() const { return !prepared_ || estimate().isBrief(); }
+bool Launch::isBrief() const { return !ticket_.quick || estimate().isBrief(); }
 
 /// Returns the size of the whole scratch memory.
 uint64_t Launch::placeLocalArguments(uint64_t scratchBytes) {
@@ -213,36 +217,66 @@ Nanoseconds Launch::runRange(const Variant &variant, uint64_t first, uint64_t en
                               : runGroups(call, first, end, queue().device().seats(), expected);
 }
 
+/// Where the next phase ends. An application may launch a kernel only once, so a long launch stops
+/// now and then to be timed, and to go on with better code.
+uint64_t Launch::endOfPhase(uint64_t first, const Variant &variant, const Estimate &rest) {
+  const uint64_t groups = volume(context_.groupCount);
+  const uint64_t left = groups - first;
+  const uint64_t threads = queue().device().seats().count;
+  if (variant.info.mayWait || (rest.time && *rest.time < 2 * kPhaseTime * threads))
+    return groups;
+  if (rest.time && !code_.chooser->mayChangeWithin(facts(), ticket_, *rest.time))
+    return groups;
+  const uint64_t wanted =
+      left / (rest.time ? *rest.time / (kPhaseTime * threads) : kFirstPhaseShare);
+  const uint64_t size =
+      roundUp(std::max<uint64_t>(wanted, 1), threads * variant.info.groupsPerVector);
+  return 2 * size > left ? groups : first + size;
+}
+
+/// Whether a launch that has begun, and so has its groups, can go on with this variant.
+bool Launch::canSwitch(const Variant &from, const Variant &to) const {
+  const bool rowsFit = code_.manifest.observesGroups || to.info.laneDimension != 0 ||
+                       context_.groupCount[0] == 1 ||
+                       context_.localSize[0] % to.key.rowMultiple == 0;
+  return to.info.acceptsAnyRows || (rowsFit && to.info.laneDimension == from.info.laneDimension);
+}
+
 void Launch::run() {
-  if (!prepared_)
+  if (!ticket_.quick)
     return;
   const DefaultFloatEnvironment environment;
   const uint64_t items = volume(context_.globalSize);
-  const uint64_t threads = queue().device().seats().count;
-  const ProfileSpan span("kernel", code_.manifest.name, "items", items);
-  const Variant *variant = &code_.chooser.pick(facts(), *prepared_);
+  const Variant *variant = &code_.chooser->pick(facts(), ticket_);
+  ProfileSpan span("kernel", code_.manifest.name, "items", items);
   regroupFor(*variant);
   const uint64_t groups = volume(context_.groupCount);
 
-  // An application may launch a kernel only once, so the first groups tell how long the rest take.
-  Estimate expected = estimate();
-  Nanoseconds busy = 0;
-  uint64_t sampled = 0;
-  const uint64_t smallestSample = threads * variant->info.groupsPerVector;
-  if (!expected.time && !variant->info.mayWait &&
-      groups >= std::max(kSampleFraction * threads, 2 * smallestSample)) {
-    sampled = roundUp(divideUp(groups, 4 * kSampleFraction), smallestSample);
-    busy = runRange(*variant, 0, sampled, {});
-    expected.time = busy * (groups - sampled) / sampled;
+  Estimate rest = estimate();
+  Nanoseconds total = 0;
+  for (uint64_t first = 0; first < groups;) {
+    const uint64_t end = endOfPhase(first, *variant, rest);
+    const auto scaled = [&](uint64_t amount, uint64_t share, uint64_t whole) {
+      return static_cast<uint64_t>(static_cast<double>(amount) * static_cast<double>(share) /
+                                   static_cast<double>(whole));
+    };
+    const Nanoseconds busy = runRange(*variant, first, end, rest);
+    total += busy;
+    rest = {.time = scaled(busy, groups - end, end - first)};
+    code_.chooser->record(facts(), ticket_,
+                          {*variant, busy,
+                           std::max<uint64_t>(scaled(items, end - first, groups), 1), items,
+                           *rest.time});
+    first = end;
+    if (first < groups)
+      if (const Variant &next = code_.chooser->pick(facts(), ticket_);
+          !next.info.mayWait && canSwitch(*variant, next))
+        variant = &next;
   }
-  if (variant == prepared_ && !variant->info.mayWait && expected.time > kLongLaunch * threads)
-    if (const Variant &tuned = code_.chooser.tuneNow(facts(), *prepared_);
-        tuned.info.laneDimension == variant->info.laneDimension && !tuned.info.mayWait)
-      variant = &tuned;
-  busy += runRange(*variant, sampled, groups, expected);
 
-  code_.history.record(items, work_, busy);
-  code_.chooser.record(facts(), *prepared_, *variant, busy);
+  code_.history.record(items, work_, total);
+  if (span.isOn())
+    span.addFields(describeLaunch(context_, hostGroupSize_, code_.chooser->store(), *variant));
   if (checker_)
     checker_->conclude(context());
 }

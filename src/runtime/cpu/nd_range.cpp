@@ -42,7 +42,19 @@ bool canUseHint(const KernelManifest &kernel, const GroupSize &hint, const Exten
   return volume(hint) <= maxGroupItems(kernel);
 }
 
-Extent chooseTile(const Extent &global, uint32_t threads, bool isLong) {
+/// Scalar code gains nothing from wide rows, so a small range is cut finely enough to share out.
+Extent chooseScalarTile(const Extent &global, uint64_t budget) {
+  Extent tile{1, 1, 1};
+  for (int d = 0; d < 3 && budget > 1; ++d) {
+    tile[d] = divideUp(global[d], divideUp(global[d], budget));
+    budget /= global[d];
+  }
+  return tile;
+}
+
+Extent chooseTile(const Extent &global, uint32_t threads, TileNeeds needs) {
+  if (needs.isScalar && itemsPerGroup(global, threads) < kFusedRowMultiple * kFusedTileRows)
+    return chooseScalarTile(global, itemsPerGroup(global, threads));
   const uint64_t budget = std::max<uint64_t>(itemsPerGroup(global, threads), kFusedRowMultiple);
   const uint64_t fullRows = std::min<uint64_t>(global[1], kFusedTileRows);
   const uint64_t widest = std::clamp<uint64_t>(budget / fullRows, kFusedRowMultiple, kMaxTileWidth);
@@ -59,9 +71,11 @@ Extent chooseTile(const Extent &global, uint32_t threads, bool isLong) {
   while (rows > 1 && otherTiles < threads && otherTiles * divideUp(global[1], rows) < threads)
     rows /= 2;
   tile[1] = std::min(rows, global[1]);
-  // Narrower tiles take another variant, and may leave lanes empty.
-  if (isLong && volume(global) < uint64_t{kFusedRowMultiple} * threads)
-    tile[0] = std::min(tile[0], std::bit_floor(std::max<uint64_t>(volume(global) / threads, 1)));
+  // A tile that is narrower than a vector takes another quick variant.
+  if (volume(global) < uint64_t{kFusedRowMultiple} * threads)
+    tile[0] =
+        std::min(tile[0], std::bit_floor(std::max<uint64_t>(volume(global) / threads,
+                                                            needs.isLong ? 1 : targetCpu().lanes)));
   if (tile[0] == global[0] && tile[1] == global[1])
     tile[2] =
         std::clamp<uint64_t>(std::min(budget, kTileItems) / (tile[0] * tile[1]), 1, global[2]);
@@ -98,9 +112,9 @@ Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint
   return local;
 }
 
-Extent chooseTileAlong(uint32_t dimension, Extent global, uint32_t threads, bool isLong) {
+Extent chooseTileAlong(uint32_t dimension, Extent global, uint32_t threads, TileNeeds needs) {
   std::swap(global[0], global[dimension]);
-  Extent tile = chooseTile(global, threads, isLong);
+  Extent tile = chooseTile(global, threads, needs);
   std::swap(tile[0], tile[dimension]);
   return tile;
 }
@@ -108,7 +122,7 @@ Extent chooseTileAlong(uint32_t dimension, Extent global, uint32_t threads, bool
 Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads,
                        bool isLong) {
   if (!kernel.observesGroups && volume(range.global) != 0)
-    return chooseTile(range.global, threads, isLong);
+    return chooseTile(range.global, threads, {.isLong = isLong});
   return range.local ? *range.local : suggestLocalSize(kernel, range.global, threads);
 }
 

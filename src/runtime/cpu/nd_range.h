@@ -21,8 +21,14 @@ uint32_t maxGroupItems(const KernelManifest &kernel);
 /// A good local size for a host that gives none. It divides the global size.
 Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint32_t threads);
 
+struct TileNeeds {
+  /// Every thread should have work, even if that leaves lanes empty.
+  bool isLong = false;
+  bool isScalar = false;
+};
+
 /// A tile that is long in `dimension`, for a variant whose lanes lie along that.
-Extent chooseTileAlong(uint32_t dimension, Extent global, uint32_t threads, bool isLong);
+Extent chooseTileAlong(uint32_t dimension, Extent global, uint32_t threads, TileNeeds needs);
 
 /// The groups that really run: the host's where the kernel could tell, and else tiles of our own.
 Extent chooseGroupSize(const KernelManifest &kernel, const NDRange &range, uint32_t threads,

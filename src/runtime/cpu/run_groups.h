@@ -2,7 +2,7 @@
 
 #include "runtime/cpu/kernel_call.h"
 #include "runtime/cpu/thread_pool.h"
-#include "runtime/cpu/work_estimate.h"
+#include "runtime/cpu/tuning/work_estimate.h"
 
 namespace lanewise {
 

@@ -54,7 +54,10 @@ bool startThread(const char *name, std::function<void()> body) {
 }
 
 TaskThread::TaskThread(const char *name) : name_(name) {
-  afterFork([this] { isStarted_ = false; });
+  afterFork([this] {
+    isStarted_ = false;
+    finished_ = posts_ - static_cast<int32_t>(tasks_.size());
+  });
 }
 
 void TaskThread::post(std::function<void()> task) {
@@ -79,11 +82,16 @@ std::function<void()> TaskThread::takeTask(int32_t &posts) {
   return task;
 }
 
+void TaskThread::run(const std::function<void()> &task) {
+  guarded(task);
+  ++finished_;
+}
+
 void TaskThread::serveWithoutThread() {
   int32_t seen = 0;
   do {
     while (const std::function<void()> task = takeTask(seen))
-      guarded(task);
+      run(task);
     isStarted_ = false;
   } while (posts_ != seen && !isStarted_.exchange(true));
 }
@@ -91,7 +99,7 @@ void TaskThread::serveWithoutThread() {
 void TaskThread::serve() {
   while (true) {
     if (int32_t seen = 0; const std::function<void()> task = takeTask(seen))
-      guarded(task);
+      run(task);
     else
       sleepWhile(posts_, seen);
   }

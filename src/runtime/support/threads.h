@@ -18,15 +18,18 @@ public:
   ~TaskThread() = delete;
 
   void post(std::function<void()> task);
+  bool isBusy() const { return posts_ != finished_; }
 
 private:
   std::function<void()> takeTask(int32_t &posts);
+  void run(const std::function<void()> &task);
   [[noreturn]] void serve();
   void serveWithoutThread();
 
   const char *name_;
   std::deque<std::function<void()>> tasks_;
   std::atomic<int32_t> posts_ = 0;
+  std::atomic<int32_t> finished_ = 0;
   std::atomic<bool> isStarted_ = false;
 };
 

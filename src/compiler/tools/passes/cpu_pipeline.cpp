@@ -44,7 +44,7 @@ VariantKey keyFromOptions() {
           .smallBuffers = true,
           .disjointBuffers = true,
           .footprint = huge ? Footprint::Huge : Footprint::Small,
-          .plan = plan % kPlanCount};
+          .schedule = {.plan = plan % kPlanCount}};
 }
 
 Error lowerFirstKernel(Module &module) {

@@ -1,4 +1,4 @@
-#include "runtime/cpu/variant_keys.h"
+#include "runtime/cpu/tuning/variant_keys.h"
 
 #include "abi/image_descriptor.h"
 #include "runtime/build/target_cpu.h"
@@ -121,6 +121,23 @@ VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch) {
   return key;
 }
 
+VariantKey quickKey(VariantKey key) {
+  key.rowMultiple = std::min(key.rowMultiple, key.lanes);
+  return key;
+}
+
+bool serves(const VariantKey &quick, const VariantInfo &info, const VariantKey &special) {
+  const auto holds = [&](bool VariantKey::*fact) { return !(quick.*fact) || special.*fact; };
+  // Code with fewer lanes would serve too, but slowly.
+  const bool rowsFit = info.acceptsAnyRows
+                           ? quick.rowMultiple >= std::min(special.rowMultiple, special.lanes)
+                           : quick.rowMultiple == std::min(special.rowMultiple, special.lanes);
+  return rowsFit && (!quick.localSize || quick.localSize == special.localSize) &&
+         (quick.knownArguments.empty() || quick.knownArguments == special.knownArguments) &&
+         holds(&VariantKey::zeroOffset) && holds(&VariantKey::smallIds) &&
+         holds(&VariantKey::smallBuffers) && holds(&VariantKey::disjointBuffers);
+}
+
 std::optional<VariantKey> likelyKey(const KernelManifest &kernel) {
   const std::optional<GroupSize> &required = kernel.attributes.requiredGroupSize;
   if ((kernel.observesGroups && !required) || std::ranges::any_of(kernel.arguments, isAlwaysKnown))
@@ -128,14 +145,14 @@ std::optional<VariantKey> likelyKey(const KernelManifest &kernel) {
   VariantKey key = generalKey(kernel, {LaunchContext{}, nullptr, {}, {}});
   if (kernel.observesGroups)
     key.localSize = required;
-  return key;
+  return quickKey(key);
 }
 
 VariantKey tunedKey(VariantKey key, std::span<const uint32_t> decisive,
                     const KernelManifest &kernel, const LaunchFacts &launch) {
   key.effort = Effort::Tuned;
   key.footprint = footprintOf(launch);
-  key.plan = settings().plan.value_or(kModelPlan) % kPlanCount;
+  key.schedule.plan = settings().plan.value_or(kModelPlan) % kPlanCount;
   if (key.smallIds)
     key.globalSize = narrow(launch.context.globalSize);
   key.safeAccesses.assign(launch.safeAccesses.begin(), launch.safeAccesses.end());
@@ -153,6 +170,7 @@ bool agreesWith(const VariantKey &key, const KernelManifest &kernel, const Launc
 }
 
 void forgetDifferences(VariantKey &key, const KernelManifest &kernel, const LaunchFacts &launch) {
+  key.footprint = std::max(key.footprint, footprintOf(launch));
   if (key.globalSize != narrow(launch.context.globalSize))
     key.globalSize.reset();
   std::erase_if(key.knownArguments,

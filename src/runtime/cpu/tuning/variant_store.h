@@ -1,6 +1,6 @@
 #pragma once
 
-#include "abi/messages.h"
+#include "abi/tuning_record.h"
 #include "runtime/build/compiler_client.h"
 #include "runtime/cpu/loaded_code.h"
 #include "runtime/support/clock.h"
@@ -20,8 +20,6 @@ struct Variant {
   KernelEntry entry = nullptr;
   std::string log;
   std::unique_ptr<LoadedCode> code;
-  /// Next to nothing if it came from the cache.
-  Nanoseconds buildTime = 0;
 };
 
 /// A program's bitcode and manifest, shared by the stores of its kernels.
@@ -41,18 +39,32 @@ public:
 
   /// Whether no build has begun.
   bool isUntouched() const { return isUntouched_; }
-  /// The outcome of a finished build, good or bad, or null.
-  const Variant *find(const VariantKey &key) const;
+  /// A loaded quick variant that can run launches with this special key, or null.
+  const Variant *findQuickFor(const VariantKey &special) const;
+  /// Null if that would need the compiler.
+  const Variant *loadIfCached(const VariantKey &key);
   /// Waits for the cache or the compiler, unless the variant is loaded. A failure is tried again.
   const Variant &build(const VariantKey &key, Priority priority = Priority::Normal);
   /// Returns at once. Another thread calls `deliver` later, unless the store has gone by then.
   void buildInBackground(const VariantKey &key, std::function<void(const Variant &)> deliver);
 
+  static bool isBuildingInBackground();
+
+  /// Empty if the cache has none.
+  TuningRecord loadRecord() const;
+  void saveRecord(const TuningRecord &record) const;
+
+  VariantRequest requestFor(const VariantKey &key) const;
+  const ProgramCode &program() const { return *program_; }
+
 private:
-  VariantRequest requestFor(const VariantKey &key, Bytes bitcode) const;
+  const Variant *find(const VariantKey &key) const;
+  const Variant &keep(Variant variant);
+  std::string recordKey() const;
   std::string cacheKeyFor(const VariantKey &key) const;
   /// Stands in for vector code that the compiler could not make.
   Variant produceScalar(const VariantKey &key, Priority priority) const;
+  std::optional<Variant> fromCache(const VariantKey &key) const;
   Variant produce(const VariantKey &key, Priority priority) const;
 
   std::shared_ptr<const ProgramCode> program_;

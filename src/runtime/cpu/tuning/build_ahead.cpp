@@ -1,6 +1,6 @@
-#include "runtime/cpu/build_ahead.h"
+#include "runtime/cpu/tuning/build_ahead.h"
 
-#include "runtime/cpu/variant_keys.h"
+#include "runtime/cpu/tuning/variant_keys.h"
 #include "runtime/settings.h"
 #include "runtime/support/locks.h"
 #include "runtime/support/threads.h"

@@ -12,7 +12,13 @@ VariantKey generalKey(const KernelManifest &kernel, const LaunchFacts &launch);
 /// Adds the local size, samplers and image formats.
 VariantKey specialKey(const KernelManifest &kernel, const LaunchFacts &launch);
 
-/// The special key that a first launch is likely to have, unless only a launch can tell.
+/// Leaves out what quick code has no use for, so that more launches share it.
+VariantKey quickKey(VariantKey key);
+
+/// Whether a quick variant can run the launches that have this special key.
+bool serves(const VariantKey &quick, const VariantInfo &info, const VariantKey &special);
+
+/// The quick key that a first launch is likely to have, unless only a launch can tell.
 std::optional<VariantKey> likelyKey(const KernelManifest &kernel);
 
 /// Makes a key tuned, and adds the global size, the values of the `decisive` arguments and the

@@ -2,7 +2,7 @@
 // yet launched.
 #pragma once
 
-#include "runtime/cpu/variant_store.h"
+#include "runtime/cpu/tuning/variant_store.h"
 
 namespace lanewise {
 

@@ -1,4 +1,4 @@
-#include "runtime/cpu/work_estimate.h"
+#include "runtime/cpu/tuning/work_estimate.h"
 
 #include "runtime/support/arithmetic.h"
 

@@ -1,0 +1,114 @@
+#include "compiler/cpu/scalar_cost.h"
+
+#include "abi/manifest.h"
+#include "compiler/simd/access_groups.h"
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+constexpr double kLoopCycles = 0.5;
+/// For a branch that depends on data: a share of a misprediction.
+constexpr double kErraticBranchCycles = 3;
+/// A lone work-item uses one element of each line that it fetches.
+constexpr double kNewLineCycles = 1;
+constexpr double kNewPageCycles = 4;
+constexpr double kCallCycles = 24;
+/// The share of a vector that a loop fills, for its short runs and its remainder.
+constexpr double kLoopVectorUse = 0.6;
+/// The share of work-items that take one side of a branch that depends on data.
+constexpr double kBranchShare = 0.7;
+
+struct Timing {
+  double cycles;
+  double latency;
+};
+
+Timing timingOf(const Instruction &instruction) {
+  if (isFree(instruction) ||
+      isa<GetElementPtrInst, ZExtInst, SExtInst, TruncInst, BitCastInst, FreezeInst>(instruction))
+    return {0, 0};
+  if (isa<LoadInst>(instruction))
+    return {0.4, 6};
+  if (isa<StoreInst>(instruction))
+    return {0.8, 0};
+  if (instruction.mayWriteToMemory() || isRealCall(instruction))
+    return {kCallCycles, kCallCycles};
+  if (usesDivider(instruction))
+    return {4, 13};
+  if (isa<FPMathOperator>(instruction) || instruction.getOpcode() == Instruction::Mul)
+    return {0.4, 4};
+  return {0.25, 1};
+}
+
+bool isErratic(const Instruction &terminator, const simd::ShapeAnalysis &shapes) {
+  const auto *branch = dyn_cast<BranchInst>(&terminator);
+  const auto *test =
+      branch && branch->isConditional() ? dyn_cast<Instruction>(branch->getCondition()) : nullptr;
+  return test && any_of(test->operands(),
+                        [&](const Value *side) { return !shapes.shapeOf(side).hasBase(); });
+}
+
+/// How many iterations LLVM's vectoriser will run at once. It may not reorder a sum of floats.
+double iterationsPerVector(const LoopBodyCode &body, const simd::ShapeAnalysis &shapes,
+                           const Chains &chains, const CpuCosts &costs) {
+  if (!body.loop || body.loop->getNumBlocks() != 1 || chains.carried > 1)
+    return 1;
+  unsigned widest = 32;
+  for (Instruction *instruction : body.code) {
+    if (!instruction->mayReadOrWriteMemory() || isFree(*instruction))
+      continue;
+    if (!simd::isPlainAccess(*instruction) ||
+        walkOf(*instruction, body.loop, shapes.chunk().smallObjects) > Walk::AlongRow)
+      return 1;
+    widest = std::max(widest, getLoadStoreType(instruction)->getScalarSizeInBits());
+  }
+  return std::max(1.0, kLoopVectorUse * costs.registers.bits / widest);
+}
+
+/// Lanes run both sides of a branch, and a lone work-item one.
+double shareOf(const BasicBlock &block, const simd::ShapeAnalysis &shapes,
+               DenseMap<const BasicBlock *, double> &shares) {
+  if (const auto known = shares.find(&block); known != shares.end())
+    return known->second;
+  const simd::Node &node = shapes.flow().nodeOf(&block);
+  const BasicBlock *parent = shapes.flow().nodes()[node.parent].block;
+  const double inherited = shares.lookup_or(parent, 1.0);
+  const bool isOneSide =
+      parent && !node.hasParentLanes && !node.loop && isErratic(*parent->getTerminator(), shapes);
+  return shares[&block] = inherited * (isOneSide ? kBranchShare : 1);
+}
+
+} // namespace
+
+double scalarCyclesOf(const simd::ShapeAnalysis &shapes, const CpuCosts &costs, HotLoops hot) {
+  double total = 0;
+  DenseMap<const BasicBlock *, double> shares;
+  for (const LoopBodyCode &body : loopBodiesOf(shapes, hot)) {
+    double work = kLoopCycles;
+    for (Instruction *instruction : body.code) {
+      double cycles = timingOf(*instruction).cycles;
+      if (isErratic(*instruction, shapes) &&
+          !(body.loop && body.loop->isLoopLatch(instruction->getParent())))
+        cycles += kErraticBranchCycles;
+      // Neighbouring work-items would have shared the line.
+      if (simd::isPlainAccess(*instruction) &&
+          shapes.shapeOf(getLoadStorePointerOperand(instruction)).span() != 0)
+        if (const Walk walk = walkOf(*instruction, body.loop, shapes.chunk().smallObjects);
+            walk >= Walk::NewLine &&
+            getLoadStoreAddressSpace(instruction) == static_cast<unsigned>(AddressSpace::Global))
+          cycles += walk == Walk::NewPage ? kNewPageCycles : kNewLineCycles;
+      work += cycles * shareOf(*instruction->getParent(), shapes, shares);
+    }
+    const Chains chains =
+        chainsOf(body, [](const Instruction &step) { return timingOf(step).latency; });
+    // The CPU runs ahead into the next work-item, or the next iteration, about twice as far in the
+    // instructions of scalar code.
+    total += body.repeats * chains.timeFor(work, static_cast<double>(body.code.size()) / 2) /
+             iterationsPerVector(body, shapes, chains, costs);
+  }
+  return total;
+}
+
+} // namespace lanewise::cpu

@@ -1,0 +1,56 @@
+#include "compiler/simd/access_plan.h"
+
+#include "compiler/simd/dense_access.h"
+#include "compiler/simd/nearby_gather.h"
+#include "compiler/simd/record_access.h"
+#include "compiler/simd/table_lookup.h"
+#include "compiler/simd/transposed_access.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace lanewise::simd {
+namespace {
+
+constexpr double kShuffleLatency = 6;
+constexpr double kGatherLatency = 30;
+
+} // namespace
+
+AccessPlan planAccess(const AccessGroup &group, const ShapeAnalysis &shapes, Fullness fullness) {
+  const Chunk &chunk = shapes.chunk();
+  const AccessCosts &costs = chunk.costs;
+  const Shape &address = shapes.shapeOf(getLoadStorePointerOperand(group.leader));
+  const bool stores = isa<StoreInst>(group.leader);
+  const bool isFull = fullness != Fullness::Masked;
+  const double lanes = chunk.lanes;
+  const auto members = static_cast<double>(group.members.size());
+  const double single = stores ? costs.store : costs.load;
+  if (address.hasBase() && address.offsets.empty())
+    return {AccessKind::Uniform, single, 0};
+
+  const std::optional<DenseAccess> dense = DenseAccess::plan(shapes, group, isFull);
+  const double windows = dense ? static_cast<double>(dense->windowCount()) : HUGE_VAL;
+  if (fullness == Fullness::WholeChunk && isTransposed(group, shapes) &&
+      windows * chunk.rows > members * lanes)
+    return {AccessKind::Transposed, 2 * members, 2 * kShuffleLatency,
+            members * lanes * (stores ? 1 : 0.8)};
+  if (dense) {
+    // A store must leave its gaps alone.
+    const double each = stores && (!isFull || windows > members) ? costs.maskedStore : single;
+    return {AccessKind::Dense, windows * (each + costs.shuffle * std::log2(windows)),
+            windows > 1 ? kShuffleLatency : 0, 0, windows};
+  }
+  if (isTableLookup(group, shapes))
+    return {AccessKind::Table, 3, kShuffleLatency};
+  if (NearbyGather::mayApply(group, shapes))
+    return {AccessKind::Nearby, (4 + costs.gather * lanes) / 2, 2 * kShuffleLatency};
+  if (isRecordAccess(group, chunk.lanes))
+    return {AccessKind::Records, lanes * (single + 1) + costs.shuffle * members * std::log2(lanes),
+            kGatherLatency, 0, lanes};
+  return {AccessKind::Gather, members * lanes * (stores ? costs.scatter : costs.gather),
+          kGatherLatency, 0, members * lanes};
+}
+
+} // namespace lanewise::simd

@@ -1,0 +1,146 @@
+#include "runtime/cpu/tuning/family.h"
+
+#include "runtime/settings.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace lanewise {
+namespace {
+
+/// Repeated time earns this small a share, so a program that is run very often is tuned in the end.
+constexpr uint64_t kRepeatDiscount = 100;
+/// Tuned code that is this clearly faster than quick code needs no duel with it.
+constexpr double kClearGain = 0.8;
+
+} // namespace
+
+TuningState Family::state() const {
+  TuningState state = state_;
+  // A build that the process does not live to see has been paid for, and must be earned again.
+  if (awaited_)
+    state.untried.insert(state.untried.begin(), *awaited_);
+  state.longestRun = std::max(state.longestRun, busy_);
+  state.credit = std::min(state.credit, state.buildTime);
+  return state;
+}
+
+VariantKey Family::keyFor(const Schedule &schedule) const {
+  VariantKey key = state_.tuned;
+  key.schedule = schedule;
+  return key;
+}
+
+uint64_t Family::creditFor(Nanoseconds busy) const {
+  // Half as long again, since no two runs take the same time.
+  const Nanoseconds known = state_.longestRun + state_.longestRun / 2;
+  const Nanoseconds repeated = std::min(busy, known - std::min(known, busy_));
+  return busy - repeated + repeated / kRepeatDiscount;
+}
+
+uint64_t Family::price() const {
+  return state_.untried.empty()
+             ? UINT64_MAX
+             : state_.buildTime * 100 / std::max(state_.untried.front().promise, 1U);
+}
+
+bool Family::mayChangeWithin(Nanoseconds busy) const {
+  return duel_ || awaited_ || state_.credit + creditFor(busy) >= price();
+}
+
+std::optional<VariantKey> Family::takeRemembered() {
+  for (const auto &[schedule, loaded] :
+       {std::pair(state_.leader, leader_), std::pair(state_.challenger, challenger_)})
+    if (schedule && !loaded && std::ranges::count(askedOfCache_, *schedule) == 0)
+      return keyFor(askedOfCache_.emplace_back(*schedule));
+  return std::nullopt;
+}
+
+void Family::restore(const Schedule &schedule, const Variant *variant) {
+  const bool leads = state_.leader == schedule;
+  if (!variant) {
+    (leads ? state_.leader : state_.challenger).reset();
+    std::erase(state_.tried, schedule);
+    state_.untried.insert(state_.untried.begin(), {schedule, 100});
+    state_.longestRun = 0;
+  } else if (leads) {
+    leader_ = variant;
+  } else {
+    challenger_ = variant;
+    duel_.emplace();
+  }
+}
+
+const Variant &Family::next(const Variant &quick, uint64_t launchItems) const {
+  const bool challenges = duel_ && duel_->isChallengersTurn() && isTypical(launchItems);
+  const Variant *variant = challenges ? challenger_ : leader_;
+  return variant ? *variant : quick;
+}
+
+std::optional<VariantKey> Family::record(const Sample &sample) {
+  state_.credit += creditFor(sample.busy);
+  busy_ += sample.busy;
+  mostItems_ = std::max(mostItems_, sample.launchItems);
+  if (isTypical(sample.launchItems))
+    time(sample);
+  if (duel_ || awaited_ || state_.credit + creditFor(sample.busyToCome) < price())
+    return std::nullopt;
+  state_.credit -= std::min(state_.credit, price());
+  awaited_ = state_.untried.front();
+  state_.untried.erase(state_.untried.begin());
+  return keyFor(awaited_->schedule);
+}
+
+void Family::time(const Sample &sample) {
+  const Variant *ran = sample.variant.key.effort == Effort::Quick ? nullptr : &sample.variant;
+  const double perItem = static_cast<double>(sample.busy) / static_cast<double>(sample.items);
+  if (!ran && state_.tried.empty())
+    quickPerItem_ = std::min(quickPerItem_.value_or(perItem), perItem);
+  if (sample.isDisturbed)
+    return;
+  if (ran && quickPerItem_ && perItem > kClearGain * *std::exchange(quickPerItem_, std::nullopt) &&
+      !duel_) {
+    duel_.emplace();
+    return;
+  }
+  if (!duel_ || ran != (duel_->isChallengersTurn() ? challenger_ : leader_))
+    return;
+  const Duel::Verdict verdict = duel_->record(sample.busy, sample.items);
+  if (verdict == Duel::Verdict::Open)
+    return;
+  if (verdict == Duel::Verdict::ChallengerWins)
+    lead(challenger_);
+  duel_.reset();
+  challenger_ = nullptr;
+  state_.challenger.reset();
+}
+
+void Family::enter(const Variant &variant) {
+  awaited_.reset();
+  const bool isFirst = state_.tried.empty();
+  state_.tried.push_back(variant.key.schedule);
+  if (!variant.entry)
+    return;
+  state_.buildTime = variant.info.compileNanoseconds;
+  if (isFirst) {
+    lead(&variant);
+    return;
+  }
+  challenger_ = &variant;
+  state_.challenger = variant.key.schedule;
+  duel_.emplace();
+}
+
+/// The search goes on from the new leader. Quick code that wins has no rivals but those left.
+void Family::lead(const Variant *variant) {
+  leader_ = variant;
+  state_.leader = variant ? std::optional(variant->key.schedule) : std::nullopt;
+  if (!variant || settings().plan)
+    return;
+  state_.untried = variant->info.rivals;
+  std::erase_if(state_.untried, [&](const Rival &rival) {
+    return std::ranges::count(state_.tried, rival.schedule) != 0;
+  });
+}
+
+} // namespace lanewise
