@@ -52,16 +52,6 @@ Destination destinationOf(const std::string &path) {
 
 // The functions that write return zero or the value of errno.
 
-int writeAll(int file, Content bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = write(file, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR)
-      return errno;
-    bytes = bytes.subspan(std::max<ssize_t>(count, 0));
-  }
-  return 0;
-}
-
 /// Renames a finished draft over the file, so that nobody ever sees part of one. Empty if no draft
 /// can take the place, the owner and the mode of the `old` file.
 std::optional<int> replace(const Destination &destination, const struct stat *old, Content bytes) {
@@ -74,7 +64,7 @@ std::optional<int> replace(const Destination &destination, const struct stat *ol
   std::optional<int> code;
   if (!old || (fchown(file.number(), old->st_uid, old->st_gid) == 0 &&
                fchmod(file.number(), old->st_mode & ALLPERMS) == 0))
-    code = writeAll(file.number(), bytes);
+    code = writeBytes(file.number(), bytes);
   if (code == 0 && rename(draft.c_str(), destination.file.c_str()) != 0)
     code = old ? std::nullopt : std::optional(errno);
   if (code != 0)
@@ -89,11 +79,11 @@ int overwrite(const fs::path &path, off_t oldSize, Content bytes) {
     return errno;
   const std::vector<uint8_t> old =
       access(path.c_str(), R_OK) == 0 ? readFile(path) : std::vector<uint8_t>();
-  const int code = writeAll(file.number(), bytes);
+  const int code = writeBytes(file.number(), bytes);
   if (code != 0) {
     const size_t spoilt = lseek(file.number(), 0, SEEK_CUR);
     lseek(file.number(), 0, SEEK_SET);
-    writeAll(file.number(), Content(old).first(std::min(spoilt, old.size())));
+    writeBytes(file.number(), Content(old).first(std::min(spoilt, old.size())));
   }
   return ftruncate(file.number(), code == 0 ? std::ssize(bytes) : oldSize) == 0 ? code : errno;
 }
@@ -101,7 +91,7 @@ int overwrite(const fs::path &path, off_t oldSize, Content bytes) {
 int writeTo(const Destination &destination, Content bytes) {
   if (destination.descriptor) {
     std::fflush(nullptr);
-    return writeAll(*destination.descriptor, bytes);
+    return writeBytes(*destination.descriptor, bytes);
   }
   const char *path = destination.file.c_str();
   struct stat old{};
@@ -109,7 +99,7 @@ int writeTo(const Destination &destination, Content bytes) {
     return errno == ENOENT ? replace(destination, nullptr, bytes).value_or(0) : errno;
   if (!S_ISREG(old.st_mode)) {
     const Descriptor device(open(path, O_WRONLY | O_CLOEXEC));
-    return device ? writeAll(device.number(), bytes) : errno;
+    return device ? writeBytes(device.number(), bytes) : errno;
   }
   // A new file would lack the old one's other names, and attributes such as its access list.
   if (old.st_nlink == 1 && listxattr(path, nullptr, 0) <= 0)

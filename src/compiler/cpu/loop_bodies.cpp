@@ -131,6 +131,11 @@ Walk walkOf(Instruction &access, const Loop *loop, bool smallObjects) {
   return step && std::abs(*step) >= kPageBytes ? Walk::NewPage : Walk::NewLine;
 }
 
+bool testsData(const Instruction &test, const simd::ShapeAnalysis &shapes) {
+  return any_of(test.operands(),
+                [&](const Value *side) { return !shapes.shapeOf(side).hasBase(); });
+}
+
 bool isFree(const Instruction &instruction) {
   return isa<PHINode>(instruction) || instruction.isTerminator() || simd::isHint(instruction) ||
          isArithmeticFence(instruction);

@@ -39,6 +39,9 @@ enum class Walk : uint8_t { Stays, AlongRow, NewLine, NewPage };
 
 Walk walkOf(llvm::Instruction &access, const llvm::Loop *loop, bool smallObjects);
 
+/// Whether a condition depends on data that differs between work-items, and not only on their ids.
+bool testsData(const llvm::Instruction &test, const simd::ShapeAnalysis &shapes);
+
 /// Whether an instruction leaves nothing to execute.
 bool isFree(const llvm::Instruction &instruction);
 

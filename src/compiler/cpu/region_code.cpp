@@ -112,6 +112,18 @@ private:
     return {function_, chunkOf(tile, true)};
   }
 
+  /// Scalar code is never far behind other compilers', so vector code must win on both guesses at
+  /// the hot loops. `vector` and `scalar` are the estimates for the first.
+  double shareOfGainOnEitherGuess(const simd::ShapeAnalysis &shapes, const TileCost &vector,
+                                  double scalar) const {
+    if (shapes.flow().loops().getLoopsInPreorder().size() < 2)
+      return 1;
+    const TileCost spread(shapes, costs_.registers.count, HotLoops::EveryInnermost);
+    return std::min(scalarCyclesOf(shapes, costs_, HotLoops::EveryInnermost) / scalar *
+                        vector.cyclesPerVector({}) / spread.cyclesPerVector({}),
+                    1.0);
+  }
+
   bool estimateAndFavourScalar(const simd::ShapeAnalysis &careful, bool hasFastCode) {
     const TileCost single(careful, costs_.registers.count);
     double perVector = single.cyclesPerVector({});
@@ -123,11 +135,7 @@ private:
     const uint32_t row = region_.extents[0].value_or(geometry_.lanes);
     const double vector = perVector * divideCeil(row, geometry_.lanes) / row;
     const double scalar = scalarCyclesOf(careful, costs_, HotLoops::Deepest);
-    // Scalar code is never far behind other compilers', so vector code must win on both guesses.
-    const TileCost spread(careful, costs_.registers.count, HotLoops::EveryInnermost);
-    const double doubt = scalarCyclesOf(careful, costs_, HotLoops::EveryInnermost) / scalar *
-                         single.cyclesPerVector({}) / spread.cyclesPerVector({});
-    code_.gainOverScalar = scalar / vector * std::min(doubt, 1.0);
+    code_.gainOverScalar = scalar / vector * shareOfGainOnEitherGuess(careful, single, scalar);
     code_.loopsOverGathers = (tileCost_ ? *tileCost_ : single).loopsOverGathers();
     const double charge = single.extraPieces() * kChargePerPiece +
                           function_.getInstructionCount() * kChargePerInstruction;

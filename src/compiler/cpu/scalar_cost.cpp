@@ -46,8 +46,7 @@ bool isErratic(const Instruction &terminator, const simd::ShapeAnalysis &shapes)
   const auto *branch = dyn_cast<BranchInst>(&terminator);
   const auto *test =
       branch && branch->isConditional() ? dyn_cast<Instruction>(branch->getCondition()) : nullptr;
-  return test && any_of(test->operands(),
-                        [&](const Value *side) { return !shapes.shapeOf(side).hasBase(); });
+  return test && testsData(*test, shapes);
 }
 
 /// How many iterations LLVM's vectoriser will run at once. It may not reorder a sum of floats.

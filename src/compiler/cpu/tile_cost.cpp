@@ -55,9 +55,7 @@ bool isRagged(const Loop &loop, const simd::ShapeAnalysis &shapes) {
   loop.getExitingBlocks(exiting);
   return any_of(exiting, [&](const BasicBlock *block) {
     const auto *test = dyn_cast<Instruction>(block->getTerminator()->getOperand(0));
-    return test && !shapes.shapeOf(test).hasBase() &&
-           any_of(test->operands(),
-                  [&](const Value *side) { return !shapes.shapeOf(side).hasBase(); });
+    return test && !shapes.shapeOf(test).hasBase() && testsData(*test, shapes);
   });
 }
 

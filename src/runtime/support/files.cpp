@@ -65,18 +65,22 @@ std::string readText(const std::string &path) {
   return bytes ? std::string(bytes->begin(), bytes->end()) : std::string();
 }
 
+int writeBytes(int file, std::span<const uint8_t> bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(file, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR)
+      return errno;
+    bytes = bytes.subspan(std::max<ssize_t>(count, 0));
+  }
+  return 0;
+}
+
 bool writeAll(const Descriptor &file, std::span<const uint8_t> bytes) {
   // Writing past the host's file size limit would end it with SIGXFSZ.
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur)
     return false;
-  while (!bytes.empty()) {
-    const ssize_t count = write(file.number(), bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR)
-      return false;
-    bytes = bytes.subspan(std::max<ssize_t>(count, 0));
-  }
-  return true;
+  return writeBytes(file.number(), bytes) == 0;
 }
 
 std::vector<FileEntry> listFiles(const std::string &directory) {

@@ -55,6 +55,8 @@ std::optional<std::vector<uint8_t>> readFile(const std::string &path);
 /// Empty if the file cannot be read.
 std::string readText(const std::string &path);
 bool writeAll(const Descriptor &file, std::span<const uint8_t> bytes);
+/// The same for a caller that ignores SIGXFSZ. Returns zero or the value of errno.
+int writeBytes(int file, std::span<const uint8_t> bytes);
 
 struct FileEntry {
   std::string name;
