@@ -44,6 +44,8 @@ enum class Footprint : uint8_t {
 inline constexpr uint64_t kSmallBufferBytes = 1 << 30;
 /// The widest tile of vectors, in work-items.
 inline constexpr uint32_t kFusedRowMultiple = 128;
+/// The longest row of a group whose size the runtime picks.
+inline constexpr uint32_t kMostFusedRowItems = 4096;
 
 /// The cost model's choice.
 inline constexpr uint32_t kModelPlan = 0;

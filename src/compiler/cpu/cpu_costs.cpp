@@ -1,28 +1,31 @@
 #include "compiler/cpu/cpu_costs.h"
 
+#include "compiler/cpu/lane_calls.h"
+
 #include <llvm/MC/MCSubtargetInfo.h>
 
+using namespace llvm;
+
 namespace lanewise::cpu {
-namespace {
 
-constexpr CpuCosts kIntelAvx512{{32, 512}, {.gather = 0.95, .scatter = 1.4}};
-constexpr CpuCosts kAmdAvx512{{32, 512}, {.gather = 1.3, .scatter = 2.2}};
-constexpr CpuCosts kIntelAvx2{{16, 256}, {.maskedStore = 1.5, .gather = 1, .scatter = 2}};
-/// Its masked store is microcoded, and so is its gather, for which loads and inserts stand in.
-constexpr CpuCosts kAmdAvx2{{16, 256}, {.maskedStore = 6, .gather = 1.4, .scatter = 2}};
-constexpr CpuCosts kAvx{{16, 256}, {.maskedStore = 2, .gather = 1.6, .scatter = 2}};
-constexpr CpuCosts kSse{{16, 128}, {.maskedStore = 6, .gather = 1.6, .scatter = 2}};
+bool hasFeature(const TargetMachine &machine, StringRef feature) {
+  return machine.getMCSubtargetInfo()->checkFeatures(("+" + feature).str());
+}
 
-} // namespace
+const CpuCosts &costsOf(const TargetMachine &machine) {
+  return costsFor([&](StringRef feature) { return hasFeature(machine, feature); });
+}
 
-const CpuCosts &costsOf(const llvm::TargetMachine &machine) {
-  const llvm::MCSubtargetInfo &cpu = *machine.getMCSubtargetInfo();
-  const bool isAmd = cpu.checkFeatures("+sse4a");
-  if (cpu.checkFeatures("+avx512f"))
-    return isAmd ? kAmdAvx512 : kIntelAvx512;
-  if (cpu.checkFeatures("+avx2"))
-    return isAmd ? kAmdAvx2 : kIntelAvx2;
-  return cpu.checkFeatures("+avx") ? kAvx : kSse;
+simd::Chunk chunkFor(const TargetMachine &machine, unsigned lanes, bool smallObjects) {
+  static const LaneCalls calls;
+  return {.lanes = lanes,
+          .smallObjects = smallObjects,
+          .hasGather = hasFeature(machine, "avx512f") || hasFeature(machine, "fast-gather"),
+          .hasScatter = hasFeature(machine, "avx512f"),
+          .hasPermute = hasFeature(machine, "avx512bw"),
+          .convertsLongs = hasFeature(machine, "avx512dq"),
+          .costs = costsOf(machine).access,
+          .calls = &calls};
 }
 
 } // namespace lanewise::cpu

@@ -38,18 +38,17 @@ bool isReadOnlyLoop(BasicBlock &block) {
 
 class CrowdedLoop {
 public:
-  CrowdedLoop(BasicBlock &loop, const VectorRegisters &registers)
-      : loop_(loop), registers_(registers) {}
+  CrowdedLoop(BasicBlock &loop, const CpuCosts &costs) : loop_(loop), costs_(costs) {}
 
   /// Empty if the loop is better left whole.
   std::vector<Pass> plan() const {
     unsigned carried = 0;
     for (const PHINode &phi : loop_.phis())
       carried += registersFor(phi);
-    if (carried + 2 <= registers_.count)
+    if (carried + 2 <= costs_.registers)
       return {};
     // The other registers hold operands.
-    const unsigned room = registers_.count * 3 / 4;
+    const unsigned room = costs_.registers * 3 / 4;
     std::vector<Pass> passes = share(divideCeil(carried, divideCeil(carried, room)));
     const auto costOf = [&](const auto &code, unsigned vectors) {
       return count_if(code, isVectorWork) +
@@ -85,7 +84,7 @@ private:
     if (!phi.getType()->isVectorTy())
       return 0;
     return divideCeil(loop_.getDataLayout().getTypeSizeInBits(phi.getType()).getFixedValue(),
-                      registers_.bits);
+                      costs_.access.registerBits);
   }
 
   void include(Pass &pass, const Instruction &root) const {
@@ -138,16 +137,16 @@ private:
   }
 
   BasicBlock &loop_;
-  VectorRegisters registers_;
+  const CpuCosts &costs_;
 };
 
 } // namespace
 
-void splitCrowdedLoops(Function &function, const VectorRegisters &registers) {
+void splitCrowdedLoops(Function &function, const CpuCosts &costs) {
   for (BasicBlock &block : make_early_inc_range(function)) {
     if (!isReadOnlyLoop(block))
       continue;
-    CrowdedLoop loop(block, registers);
+    CrowdedLoop loop(block, costs);
     if (const std::vector<Pass> passes = loop.plan(); !passes.empty())
       loop.replaceWith(passes);
   }

@@ -157,7 +157,8 @@ private:
       return geometry_.traversal == Traversal::Flat ? position[0] : frame_.id(0);
     const Triple &size = frame_.launch.localSize();
     const std::optional<uint32_t> pitch = geometry_.slotsPerRow();
-    Value *row = builder_.CreateNUWAdd(builder_.CreateNUWMul(position[2], size[1]), position[1]);
+    Value *row = builder_.CreateNUWAdd(
+        builder_.CreateNUWMul(position[2], size[geometry_.dimensionOf(1)]), position[1]);
     return builder_.CreateNUWAdd(builder_.CreateNUWMul(row, pitch ? frame_.id(*pitch) : size[0]),
                                  position[0]);
   }
@@ -210,7 +211,7 @@ private:
 void emitRegions(Frame &frame, const RegionGraph &graph, ArrayRef<RegionCode> code) {
   IRBuilder<> &builder = frame.builder;
   SmallVector<BasicBlock *> starts;
-  for (const Region &region : graph.regions)
+  for (const Region &region : drop_end(graph.regions, graph.runsInRounds))
     starts.push_back(frame.newBlock(region.function->getName()));
   BasicBlock *done = frame.newBlock("group.done");
   builder.CreateBr(starts[0]);
@@ -238,13 +239,9 @@ void emitRegions(Frame &frame, const RegionGraph &graph, ArrayRef<RegionCode> co
   builder.SetInsertPoint(done);
 }
 
-void emitRounds(Frame &frame, const RegionGraph &graph, ArrayRef<RegionCode> code,
-                GroupRange groups) {
+/// Leaves the number of the last round in the frame.
+void emitRounds(Frame &frame, const Region &region, const RegionCode &code, GroupRange groups) {
   IRBuilder<> &builder = frame.builder;
-  const auto run = [&](unsigned region) {
-    frame.launch.forEachGroup(
-        groups, [&] { WorkItemLoops(frame, graph.regions[region], code[region]).emit(); });
-  };
   const auto isReported = [&](size_t field) {
     return builder.CreateIsNotNull(builder.CreateLoad(builder.getInt64Ty(), frame.report(field)));
   };
@@ -256,10 +253,9 @@ void emitRounds(Frame &frame, const RegionGraph &graph, ArrayRef<RegionCode> cod
   };
   emitCountedLoop(builder, frame.id(0), emitEnd, frame.id(1), [&](Value *round) {
     frame.round = round;
-    builder.CreateMemSet(frame.stateOut, builder.getInt8(0), graph.stateBytes, Align());
-    run(0);
+    builder.CreateMemSet(frame.stateOut, builder.getInt8(0), sizeof(RoundReport), Align());
+    frame.launch.forEachGroup(groups, [&] { WorkItemLoops(frame, region, code).emit(); });
   });
-  frame.onlyIf(isReported(offsetof(RoundReport, goesOn)), [&] { run(1); });
 }
 
 void renameMetadata(Function &function, unsigned from, unsigned to) {
@@ -304,11 +300,17 @@ Function *buildEntryPoint(const ItemFunction &item, const KernelManifest &manife
               .stateOut = newState(),
               .undefinedState = newState(),
               .round = ConstantInt::get(item.idType(), 0)};
+  const auto emitGroups = [&](GroupRange groups) {
+    launch.forEachGroup(groups, [&] { emitRegions(frame, graph, code); });
+  };
+  static_assert(sizeof(RoundReport) <= sizeof(RegionReport));
   if (graph.runsInRounds)
-    launch.forEachPiece(kItemsPerRound,
-                        [&](GroupRange groups) { emitRounds(frame, graph, code, groups); });
+    launch.forEachPiece(kItemsPerRound, [&](GroupRange groups) {
+      emitRounds(frame, graph.regions.back(), code.back(), groups);
+      emitGroups(groups);
+    });
   else
-    launch.forEachGroup(launch.groups(), [&] { emitRegions(frame, graph, code); });
+    emitGroups(launch.groups());
   builder.CreateRetVoid();
   inlineKeepingScopes(*launch.entry(), frame.calls);
   launch.entry()->setSubprogram(item.function->getSubprogram());

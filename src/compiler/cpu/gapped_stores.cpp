@@ -1,8 +1,11 @@
 #include "compiler/cpu/gapped_stores.h"
 
+#include "abi/cpu_launch.h"
+#include "compiler/cpu/launch_values.h"
 #include "compiler/support/tally.h"
 
 #include <llvm/ADT/bit.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -16,6 +19,7 @@ namespace lanewise::cpu {
 namespace {
 
 const Tally kGappedStores("gapped-stores");
+const Tally kBlendedStores("blended-stores", "+sse4a,-avx512f");
 
 void storeRuns(Instruction &store, Value *values, Value *address, APInt lanes) {
   kGappedStores.add();
@@ -33,6 +37,40 @@ void storeRuns(Instruction &store, Value *values, Value *address, APInt lanes) {
   store.eraseFromParent();
 }
 
+void storeWholeWhenFull(Instruction &store) {
+  IRBuilder<> builder(&store);
+  Instruction *whole = nullptr;
+  Instruction *partial = nullptr;
+  SplitBlockAndInsertIfThenElse(builder.CreateFreeze(builder.CreateAndReduce(store.getOperand(2))),
+                                &store, &whole, &partial);
+  builder.SetInsertPoint(whole);
+  builder.CreateAlignedStore(store.getOperand(0), store.getOperand(1), Align(1))
+      ->setAAMetadata(store.getAAMetadata());
+  store.moveBefore(partial->getIterator());
+}
+
+/// Local memory is always there. Private memory may also be on the stack.
+bool isInScratch(const Value *address) {
+  if (address->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Local))
+    return true;
+  const auto *root = dyn_cast<llvm::Argument>(getUnderlyingObject(address, 0));
+  return root && root->getParent()->getName() == kEntrySymbol && root->getArgNo() == kScratch;
+}
+
+/// With a lane on, the vector lies within the scratch memory and its margins. It may reach into
+/// another array, so it has no alias scopes. Volatile, or LLVM makes a masked store of it again.
+void blendIntoMemory(Instruction &store) {
+  kBlendedStores.add();
+  IRBuilder<> builder(&store);
+  Value *values = store.getOperand(0);
+  Value *address = store.getOperand(1);
+  Value *mask = builder.CreateFreeze(store.getOperand(2));
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateOrReduce(mask), &store, false));
+  Value *old = builder.CreateAlignedLoad(values->getType(), address, Align(1), true);
+  builder.CreateAlignedStore(builder.CreateSelect(mask, values, old), address, Align(1), true);
+  store.eraseFromParent();
+}
+
 } // namespace
 
 void splitGappedStores(Function &function, unsigned mostLanes) {
@@ -47,23 +85,16 @@ void splitGappedStores(Function &function, unsigned mostLanes) {
   }
 }
 
-void storeWholeWhenFull(Function &function) {
+void storeWholeVectors(Function &function) {
   SmallVector<Instruction *> stores;
   for (Instruction &store : instructions(function))
     if (match(&store, m_MaskedStore(m_Value(), m_Value(), m_Unless(m_Constant()))))
       stores.push_back(&store);
-  for (Instruction *store : stores) {
-    IRBuilder<> builder(store);
-    Instruction *whole = nullptr;
-    Instruction *partial = nullptr;
-    SplitBlockAndInsertIfThenElse(
-        builder.CreateFreeze(builder.CreateAndReduce(store->getOperand(2))), store, &whole,
-        &partial);
-    builder.SetInsertPoint(whole);
-    builder.CreateAlignedStore(store->getOperand(0), store->getOperand(1), Align(1))
-        ->setAAMetadata(store->getAAMetadata());
-    store->moveBefore(partial->getIterator());
-  }
+  for (Instruction *store : stores)
+    if (isInScratch(store->getOperand(1)))
+      blendIntoMemory(*store);
+    else
+      storeWholeWhenFull(*store);
 }
 
 } // namespace lanewise::cpu

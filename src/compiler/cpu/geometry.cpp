@@ -47,7 +47,7 @@ uint32_t Geometry::slotCount() const {
 uint32_t Geometry::rowAlignment() const {
   if (traversal == Traversal::Strips && localSize)
     return std::gcd((*localSize)[0], widestTile);
-  return laneDimension == 0 ? widestTile : 1;
+  return laneDimension == 0 || traversal != Traversal::Fused ? widestTile : 1;
 }
 
 uint32_t Geometry::groupsPerVector() const {
@@ -76,8 +76,7 @@ void Geometry::acceptAnyGroups() {
     lanes = widestTile = 1;
 }
 
-Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
-                        bool itemsCooperate) {
+Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key, const Needs &needs) {
   const unsigned mostLanes =
       key.schedule.plan == kScalarPlan && !manifest.usesSubGroups ? 1 : key.lanes;
   Geometry geometry{.lanes = mostLanes};
@@ -92,11 +91,14 @@ Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key,
     geometry.localSize = key.localSize;
     if (!key.localSize && manifest.requiresUniformGroups)
       geometry.localSize = manifest.attributes.requiredGroupSize;
-    const std::optional<GroupSize> &size = geometry.localSize;
-    if (size)
+    geometry.laneDimension = needs.laneDimension;
+    std::optional<GroupSize> size = geometry.localSize;
+    if (size) {
+      std::swap((*size)[0], (*size)[needs.laneDimension]);
       std::ranges::copy(*size, geometry.extents.begin());
-    if (size && !itemsCooperate && !manifest.usesSubGroups && mostLanes > 1 &&
-        isNarrow((*size)[0], mostLanes)) {
+    }
+    if (size && needs.laneDimension == 0 && !needs.itemsCooperate && !manifest.usesSubGroups &&
+        mostLanes > 1 && isNarrow((*size)[0], mostLanes)) {
       kStrips.add();
       geometry.traversal = Traversal::Strips;
       geometry.extents[0] = key.globalSize ? std::optional((*key.globalSize)[0]) : std::nullopt;

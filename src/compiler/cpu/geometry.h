@@ -16,8 +16,7 @@ enum class Traversal : uint8_t {
   /// The linear local id, for rows too short to fill a vector and for sub-groups that span rows.
   Flat,
   /// Like Rows, but a row runs on through neighbouring groups, and its counter is the global id
-  /// less
-  /// the offset. For narrow groups whose work-items do not cooperate.
+  /// less the offset. For narrow groups whose work-items do not cooperate.
   Strips,
   /// Global ids less the offset, for a kernel that cannot tell where groups begin and end.
   Fused,
@@ -51,6 +50,7 @@ struct Geometry {
   uint32_t groupsPerVector() const;
   /// Whether the loop runs from 0 to its extent, rather than over a piece of that.
   bool isWhole(unsigned loop) const;
+  /// Also gives the loop of a dimension.
   unsigned dimensionOf(unsigned loop) const;
   /// Drops the lanes that a row of at most `extent` work-items would leave empty.
   void fitLanesTo(std::optional<uint32_t> extent);
@@ -58,7 +58,14 @@ struct Geometry {
   void acceptAnyGroups();
 };
 
-/// Work-items cooperate if they use barriers, collectives or local memory.
-Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key, bool itemsCooperate);
+/// What a kernel's code asks of its geometry.
+struct Needs {
+  /// They use barriers, collectives or local memory.
+  bool itemsCooperate = false;
+  /// Other than 0 only for groups of a known size.
+  unsigned laneDimension = 0;
+};
+
+Geometry chooseGeometry(const KernelManifest &manifest, const VariantKey &key, const Needs &needs);
 
 } // namespace lanewise::cpu

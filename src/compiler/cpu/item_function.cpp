@@ -47,8 +47,10 @@ public:
       const unsigned input = firstArgument + kernel_.arg_size() + index;
       describeObject(input, layout.getTypeAllocSize(variable->getValueType()),
                      variable->getPointerAlignment(layout));
-      variable->replaceAllUsesWith(item_.input(input));
-      variable->eraseFromParent();
+      variable->replaceUsesWithIf(item_.input(input), [&](const Use &use) {
+        const auto *user = dyn_cast<Instruction>(use.getUser());
+        return user && user->getFunction() == item_.function;
+      });
     }
     resolveQueries();
     kernel_.eraseFromParent();
@@ -235,12 +237,13 @@ private:
   Value *localId(unsigned dimension) {
     if (isInStrip(dimension))
       return builder_.CreateURem(position(0), item_.emitLocalSize(0));
+    const unsigned loop = item_.geometry.dimensionOf(dimension);
     if (item_.geometry.traversal != Traversal::Flat)
-      return position(dimension);
+      return position(loop);
     Value *id = position(0);
-    for (unsigned lower = 0; lower < dimension; ++lower)
-      id = builder_.CreateUDiv(id, item_.emitLocalSize(lower));
-    return dimension == 2 ? id : builder_.CreateURem(id, item_.emitLocalSize(dimension));
+    for (unsigned lower = 0; lower < loop; ++lower)
+      id = builder_.CreateUDiv(id, item_.emitLocalSize(item_.geometry.dimensionOf(lower)));
+    return loop == 2 ? id : builder_.CreateURem(id, item_.emitLocalSize(dimension));
   }
 
   Value *resolve(ImplicitQuery query) {

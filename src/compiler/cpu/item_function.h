@@ -76,6 +76,7 @@ struct ItemFunction {
   llvm::Value *implicitInput(ImplicitQuery query) const;
   /// The integer type of positions, slots, ids and sizes: 32 bits wherever they fit.
   llvm::IntegerType *idType() const;
+  /// Needs the lanes to lie along dimension 0.
   llvm::Value *emitLinearId(llvm::IRBuilderBase &builder) const;
   llvm::Value *emitLocalSize(unsigned dimension) const;
 };

@@ -1,12 +1,18 @@
 #include "compiler/cpu/lane_dimension.h"
 
+#include "compiler/cpu/atomics.h"
+#include "compiler/cpu/cpu_costs.h"
 #include "compiler/cpu/group_shapes.h"
-#include "compiler/simd/access_groups.h"
+#include "compiler/cpu/locality.h"
+#include "compiler/cpu/loop_bodies.h"
+#include "compiler/cpu/split_vectors.h"
+#include "compiler/kernel/collectives.h"
+#include "compiler/simd/access_plan.h"
+#include "compiler/support/llvm_passes.h"
 #include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
-
-#include <cmath>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -14,31 +20,52 @@ namespace lanewise::cpu {
 namespace {
 
 const Tally kLaneDimensions("lane-dimensions");
+const Tally kLocalLaneDimensions("local-lane-dimensions");
 
-constexpr double kAssumedTrips = 16;
-/// Relative to a gather or scatter.
-constexpr double kVectorAccessCost = 1.0 / 8;
 /// Only rows along dimension 0 are known to be aligned, so another must be clearly better.
 constexpr double kRequiredGain = 1.5;
+constexpr double kScatteredFactor = 3;
+/// As a binary logarithm.
+constexpr double kRequiredSpread = 2;
+constexpr unsigned kMostInstructionsToTry = 8000;
 
-double costPerItem(const ItemFunction &item, bool smallBuffers) {
-  Function &function = *item.function;
-  const unsigned lanes = item.geometry.lanes;
-  const simd::ShapeAnalysis shapes(
-      function,
-      withTile({.lanes = lanes, .smallObjects = smallBuffers}, {}, function, item.geometry, false));
-  double cost = kVectorAccessCost;
-  for (Instruction &access : instructions(function)) {
-    if (!simd::isPlainAccess(access) || getLoadStoreAddressSpace(&access) == 0)
-      continue;
-    const simd::Shape &address = shapes.shapeOf(getLoadStorePointerOperand(&access));
-    const uint64_t bytes = function.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
-    const bool isScattered =
-        !address.hasBase() || static_cast<uint64_t>(address.span()) > bytes * lanes * lanes / 2;
-    cost += (isScattered ? 1 : kVectorAccessCost) *
-            std::pow(kAssumedTrips, shapes.flow().loops().getLoopDepth(access.getParent()));
-  }
-  return cost / std::min(lanes, item.geometry.extents[0].value_or(lanes));
+/// Of the accesses to memory that is not private, for one work-item.
+struct AccessCycles {
+  double all = 0;
+  /// What the same accesses would take if each were one plain vector.
+  double least = 0;
+};
+
+AccessCycles accessCyclesOf(const ItemFunction &item, bool smallBuffers,
+                            const TargetMachine &machine) {
+  const Geometry &geometry = item.geometry;
+  const simd::ShapeAnalysis shapes(*item.function,
+                                   withTile(chunkFor(machine, geometry.lanes, smallBuffers), {},
+                                            *item.function, geometry, false));
+  const simd::AccessCosts &costs = shapes.chunk().costs;
+  const double filled = std::min(geometry.lanes, geometry.extents[0].value_or(geometry.lanes));
+  AccessCycles cycles{costs.store / filled, costs.store / filled};
+  for (const LoopBodyCode &body : loopBodiesOf(shapes, HotLoops::Deepest))
+    for (Instruction *last : body.code) {
+      if (!last->isTerminator())
+        continue;
+      for (const simd::AccessGroup &group : simd::groupAccesses(*last->getParent(), shapes)) {
+        if (spaceOf(*group.leader) == AddressSpace::Private)
+          continue;
+        const double weight = body.repeats / filled;
+        cycles.all += weight * simd::planAccess(group, shapes, simd::Fullness::WholePart).cycles;
+        cycles.least += weight * costs.store * static_cast<double>(group.members.size());
+      }
+    }
+  return cycles;
+}
+
+/// Collectives count work-items in their linear order, and code for GPUs expects neighbours in
+/// that order to run in lockstep.
+bool dependsOnLinearOrder(const Instruction &instruction) {
+  const std::optional<Collective> collective = asCollective(instruction);
+  return collective ? collective->kind != CollectiveKind::Barrier
+                    : communicates(instruction, Peers::Any) && !isa<FenceInst>(instruction);
 }
 
 /// A second call undoes the first.
@@ -61,20 +88,68 @@ void exchangeLoops(ItemFunction &item, unsigned loop) {
 
 } // namespace
 
-void chooseLaneDimension(ItemFunction &item, bool smallBuffers) {
+unsigned chooseLocalDimension(Function &kernel, const KernelManifest &manifest,
+                              const VariantKey &key, Needs needs, TargetMachine &machine) {
+  const Geometry usual = chooseGeometry(manifest, key, needs);
+  const std::optional<GroupSize> &size = usual.localSize;
+  if (!size || (*size)[1] * (*size)[2] == 1 || key.lanes == 1 || key.schedule.plan == kScalarPlan ||
+      manifest.usesSubGroups || key.check != CheckLevel::Off ||
+      kernel.getInstructionCount() > kMostInstructionsToTry ||
+      any_of(instructions(kernel), dependsOnLinearOrder))
+    return 0;
+  const auto cyclesAlong = [&](unsigned dimension) {
+    needs.laneDimension = dimension;
+    ValueToValueMapTy copies;
+    const ItemFunction item = makeItemFunction(*CloneFunction(&kernel, copies), manifest, key,
+                                               chooseGeometry(manifest, key, needs));
+    runLlvmPasses(*item.function, "sroa<modify-cfg>,infer-generic-pointers", &machine);
+    splitVectors(*item.function);
+    runLlvmPasses(*item.function, "early-cse,instcombine<no-verify-fixpoint>", &machine);
+    simd::normaliseControlFlow(*item.function);
+    const AccessCycles cycles = accessCyclesOf(item, key.smallBuffers, machine);
+    item.function->eraseFromParent();
+    return cycles;
+  };
+
+  const AccessCycles first = cyclesAlong(0);
+  double least = first.all / kRequiredGain;
+  unsigned best = 0;
+  for (const unsigned dimension : {1, 2})
+    if ((*size)[dimension] > 1 && least > first.least)
+      if (const double cycles = cyclesAlong(dimension).all; cycles < least) {
+        least = cycles;
+        best = dimension;
+      }
+  kLocalLaneDimensions.add(best != 0);
+  return best;
+}
+
+void chooseGlobalDimension(ItemFunction &item, bool smallBuffers, const TargetMachine &machine) {
   Geometry &geometry = item.geometry;
-  if (geometry.traversal != Traversal::Fused || geometry.lanes == 1)
+  if (geometry.traversal != Traversal::Fused ||
+      (item.input(kPositionY)->use_empty() && item.input(kPositionZ)->use_empty()))
     return;
-  std::optional<double> least;
+  const auto cycles = [&] {
+    return geometry.lanes == 1 ? AccessCycles{} : accessCyclesOf(item, smallBuffers, machine);
+  };
+  const auto spread = [&] { return spreadAlong(*item.function, *item.input(kPositionX)); };
+  const AccessCycles first = cycles();
+  double least = first.all / kRequiredGain;
+  // Where no dimension gives vectors, neighbours should at least share pages and prefetches.
+  std::optional<double> leastSpread;
+  if (first.all >= kScatteredFactor * first.least)
+    leastSpread = spread() - kRequiredSpread;
   unsigned best = 0;
   for (const unsigned dimension : {kPositionY, kPositionZ}) {
     if (item.input(dimension)->use_empty())
       continue;
-    if (!least)
-      least = costPerItem(item, smallBuffers) / kRequiredGain;
     exchangeLoops(item, dimension);
-    if (const double cost = costPerItem(item, smallBuffers); cost < *least) {
+    if (const double cost = cycles().all; cost < least) {
       least = cost;
+      leastSpread.reset();
+      best = dimension;
+    } else if (leastSpread && cost <= first.all && spread() < leastSpread) {
+      leastSpread = spread();
       best = dimension;
     }
     exchangeLoops(item, dimension);

@@ -1,11 +1,20 @@
+// Lays the lanes along the dimension in which a kernel walks memory, as in `a[x * n + y]`, and that
+// has the work-items to fill them.
 #pragma once
 
 #include "compiler/cpu/item_function.h"
 
+#include <llvm/Target/TargetMachine.h>
+
 namespace lanewise::cpu {
 
-/// Lays the lanes of a fused kernel along the dimension in which it walks memory, as in
-/// `a[x * n + y]`, and that has the work-items to fill them.
-void chooseLaneDimension(ItemFunction &item, bool smallBuffers);
+/// For a kernel that observes its groups. The dimension decides the traversal, so this tries each
+/// on a copy, before there is an item function.
+unsigned chooseLocalDimension(llvm::Function &kernel, const KernelManifest &manifest,
+                              const VariantKey &key, Needs needs, llvm::TargetMachine &machine);
+
+/// For a fused kernel, whose loops can change places at any time.
+void chooseGlobalDimension(ItemFunction &item, bool smallBuffers,
+                           const llvm::TargetMachine &machine);
 
 } // namespace lanewise::cpu

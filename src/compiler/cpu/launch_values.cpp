@@ -10,9 +10,6 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-/// In the order of KernelEntry.
-enum EntryParameter : uint8_t { kArguments, kContext, kScratch, kFirstGroup, kEndGroup };
-
 std::optional<size_t> contextOffset(ImplicitValue value) {
   switch (value) {
   case ImplicitValue::EnqueuedLocalSize:

@@ -5,6 +5,9 @@
 
 namespace lanewise::cpu {
 
+/// In the order of KernelEntry.
+enum EntryParameter : uint8_t { kArguments, kContext, kScratch, kFirstGroup, kEndGroup };
+
 using Triple = std::array<llvm::Value *, 3>;
 
 /// Linear numbers of groups, in 64 bits. Never empty.

@@ -1,6 +1,7 @@
 #include "compiler/cpu/local_planes.h"
 
 #include "compiler/cpu/group_shapes.h"
+#include "compiler/cpu/loop_bodies.h"
 #include "compiler/simd/access_groups.h"
 #include "compiler/support/tally.h"
 
@@ -18,7 +19,6 @@ namespace {
 const Tally kLocalPlanes("local-planes");
 
 constexpr int64_t kMostRecordBytes = 64;
-constexpr double kAssumedTrips = 8;
 constexpr double kLeastReuse = 2;
 
 /// A distance in bytes from the start of an array.

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <cmath>
 
@@ -15,10 +16,9 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-constexpr unsigned kAssumedTrips = 24;
+constexpr const char *kShortness = "lanewise.loop.shortness";
 /// How far ahead the CPU finds independent work on its own.
 constexpr double kWindowInstructions = 96;
-constexpr int64_t kLineBytes = 64;
 constexpr int64_t kPageBytes = 4096;
 
 /// How often each block runs for one work-item. A long loop counts as no longer than an unknown
@@ -29,16 +29,19 @@ public:
 
   double of(const BasicBlock &block) {
     double repeats = 1;
-    for (const Loop *loop = analyses_.loops.getLoopFor(&block); loop; loop = loop->getParentLoop())
-      if (const unsigned most = analyses_.evolution.getSmallConstantMaxTripCount(loop))
-        repeats *= std::min(most, kAssumedTrips);
-      else
-        repeats *= kAssumedTrips;
+    for (const Loop *loop = analyses_.loops.getLoopFor(&block); loop;
+         loop = loop->getParentLoop()) {
+      const double assumed = double{kAssumedTrips} / getIntLoopAttribute(loop, kShortness, 1);
+      const double most = analyses_.evolution.getSmallConstantMaxTripCount(loop);
+      repeats *= most == 0 ? assumed : std::min(most, assumed);
+    }
     return repeats;
   }
 
   bool isCounted(const BasicBlock &header) {
-    return analyses_.evolution.getSmallConstantTripCount(analyses_.loops.getLoopFor(&header)) != 0;
+    const Loop *loop = analyses_.loops.getLoopFor(&header);
+    return analyses_.evolution.getSmallConstantTripCount(loop) != 0 ||
+           findOptionMDForLoop(loop, kShortness);
   }
 
 private:
@@ -54,6 +57,10 @@ bool isCounter(const PHINode &phi, const Loop &loop) {
 }
 
 } // namespace
+
+void markAsShort(Loop &loop, unsigned factor) {
+  addStringMetadataToLoop(&loop, kShortness, factor);
+}
 
 std::vector<LoopBodyCode> loopBodiesOf(const simd::ShapeAnalysis &shapes, HotLoops hot) {
   MapVector<const Loop *, std::vector<Instruction *>> code;

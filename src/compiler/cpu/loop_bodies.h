@@ -6,6 +6,12 @@
 
 namespace lanewise::cpu {
 
+inline constexpr int64_t kLineBytes = 64;
+inline constexpr unsigned kAssumedTrips = 24;
+
+/// Tells the estimates that a loop has this many times fewer iterations than they would assume.
+void markAsShort(llvm::Loop &loop, unsigned factor);
+
 /// The code of one loop without its inner loops, or the code outside all loops. Rare paths are
 /// left out.
 struct LoopBodyCode {

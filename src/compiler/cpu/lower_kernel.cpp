@@ -3,20 +3,18 @@
 
 #include "compiler/cpu/alias_scopes.h"
 #include "compiler/cpu/atomics.h"
-#include "compiler/cpu/crowded_loops.h"
 #include "compiler/cpu/decisive_arguments.h"
 #include "compiler/cpu/entry_point.h"
 #include "compiler/cpu/explanation.h"
-#include "compiler/cpu/gapped_stores.h"
 #include "compiler/cpu/hidden_constants.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/lane_calls.h"
+#include "compiler/cpu/lane_count.h"
 #include "compiler/cpu/lane_dimension.h"
 #include "compiler/cpu/local_planes.h"
-#include "compiler/cpu/loop_alignment.h"
+#include "compiler/cpu/loop_forms.h"
+#include "compiler/cpu/machine_form.h"
 #include "compiler/cpu/narrowing.h"
-#include "compiler/cpu/native_casts.h"
-#include "compiler/cpu/native_masked_loads.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/rounds.h"
 #include "compiler/cpu/scalar_code.h"
@@ -24,7 +22,6 @@
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/unrolling.h"
 #include "compiler/cpu/waiting.h"
-#include "compiler/cpu/wide_masks.h"
 #include "compiler/cpu/work_source.h"
 #include "compiler/cpu/wrapping.h"
 #include "compiler/simd/shape_analysis.h"
@@ -34,7 +31,6 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -65,8 +61,8 @@ struct Body {
 
   /// The iterations that rounds leave over are few.
   const RegionCode &heaviest() const {
-    return *std::ranges::max_element(code.begin(), code.end() - graph.runsInRounds, {},
-                                     &RegionCode::cycles);
+    return graph.runsInRounds ? code.back()
+                              : *std::ranges::max_element(code, {}, &RegionCode::cycles);
   }
 
   bool isMostlyScalar() const {
@@ -100,9 +96,13 @@ public:
     for (Function &function : module_)
       if (!function.isDeclaration())
         makeVariantsAgree(function);
+    if (key_.lanes > 1)
+      peelRangeLoops(kernel);
     const bool cooperate = itemsCooperate(kernel);
+    Needs needs{.itemsCooperate = cooperate};
+    needs.laneDimension = chooseLocalDimension(kernel, manifest_, key_, needs, machine_);
     ItemFunction item =
-        makeItemFunction(kernel, manifest_, key_, chooseGeometry(manifest_, key_, cooperate));
+        makeItemFunction(kernel, manifest_, key_, chooseGeometry(manifest_, key_, needs));
     observe_("item", module_);
     for (Function &function : module_)
       if (!function.isDeclaration() && &function != item.function)
@@ -145,24 +145,9 @@ public:
     kPrefetches.add(hints.mayPrefetch);
     info.rivals = proposeRivals(key_, body.heaviest(), hints);
     optimiseEntry(*entry);
-    useNativeCasts(*entry);
-    if (isTuned())
-      splitCrowdedLoops(*entry, costsOf(machine_).registers);
-    if (machine_.getMCSubtargetInfo()->checkFeatures("+avx512f")) {
-      // LLVM 22 would store a single lane of a truncated vector at its width before truncation.
-      splitGappedStores(*entry, /*mostLanes=*/1);
-    } else {
-      // AVX2's masked store is microcoded on AMD's CPUs, and slower than a store for each lane.
-      splitGappedStores(*entry, /*mostLanes=*/UINT_MAX);
-      if (const simd::AccessCosts &costs = costsOf(machine_).access;
-          costs.maskedStore > 2 * costs.store)
-        storeWholeWhenFull(*entry);
-      widenMasksAcrossBlocks(*entry);
-      if (machine_.getMCSubtargetInfo()->checkFeatures("+avx"))
-        useNativeMaskedLoads(*entry);
-    }
-    if (isTuned())
-      alignShortLoops(*entry);
+    for (Function &function : module_)
+      if (!function.isDeclaration())
+        fitToMachine(function, key_.effort, machine_);
     info.scratchBytes = item.scratch.size();
     return std::move(info);
   }
@@ -210,14 +195,21 @@ private:
       item.geometry.acceptAnyGroups();
     else if (!isTuned())
       findWorkSource(item, info);
-    chooseLaneDimension(item, key_.smallBuffers);
-    info.laneDimension = item.geometry.laneDimension;
+    if (item.geometry.lanes > 1)
+      countUniformLoops(*item.function);
+    if (key_.lanes > 1 && !info.mayWait)
+      chooseGlobalDimension(item, key_.smallBuffers, machine_);
+    if (!manifest_.usesSubGroups)
+      fitLanesToValues(item, key_, machine_);
+    if (item.geometry.traversal == Traversal::Fused)
+      info.laneDimension = item.geometry.laneDimension;
     layOutLocalPlanes(item, key_.smallBuffers);
-    graph = cut(item, itemsCooperate);
+    graph = cut(item, info.mayWait);
     for (Region &region : graph.regions) {
       optimiseRegion(region, scopes);
       // Every work-item of a round must report whether it goes on.
-      if (!graph.runsInRounds && narrowRegion(region, item.geometry))
+      const bool isRound = graph.runsInRounds && &region == &graph.regions.back();
+      if (!isRound && narrowRegion(region, item.geometry))
         run(*region.function, {kTidy});
     }
     observe_("regions", module_);
@@ -285,14 +277,17 @@ private:
       splitVectors(function);
   }
 
-  RegionGraph cut(ItemFunction &item, bool itemsCooperate) const {
-    if (!itemsCooperate)
-      if (std::optional<RegionGraph> rounds = cutIntoRounds(item, manifest_, key_))
-        return std::move(*rounds);
+  RegionGraph cut(ItemFunction &item, bool mayWait) const {
+    const std::optional<Region> round =
+        mayWait ? std::nullopt : splitOffRounds(item, manifest_, key_);
     const std::vector<Barrier> barriers = isolateBarriers(item);
     markStreamsAcrossBarriers(*item.function, barriers, key_);
     placePrivateMemory(item, barriers);
-    return cutIntoRegions(item, barriers);
+    RegionGraph graph = cutIntoRegions(item, barriers);
+    graph.runsInRounds = round.has_value();
+    if (round)
+      graph.regions.push_back(*round);
+    return graph;
   }
 
   void optimiseRegion(const Region &region, const AliasScopes &scopes) {

@@ -2,7 +2,6 @@
 
 #include "compiler/cpu/cpu_costs.h"
 #include "compiler/cpu/group_shapes.h"
-#include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/row_walks.h"
 #include "compiler/cpu/scalar_cost.h"
 #include "compiler/cpu/streaming.h"
@@ -15,7 +14,7 @@
 #include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
-#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -50,16 +49,19 @@ public:
         maySpin(LoopInfo(DominatorTree(function_))))
       return keepScalar("a loop may wait for another work-item");
     if (geometry_.lanes == 1)
-      return keepScalar("one lane was asked for");
+      return keepScalar(key_.lanes == 1 || key_.schedule.plan == kScalarPlan
+                            ? "one lane was asked for"
+                            : "the kernel does not suit lanes");
 
     simd::normaliseControlFlow(function_);
-    if (key_.effort == Effort::Tuned)
-      transposeRowWalks();
-    const simd::ShapeAnalysis shapes = analyseCareful();
+    std::optional<simd::ShapeAnalysis> shapes(std::in_place, function_, chunkOf({}, false));
+    const ScalarEstimate scalar = estimateScalar(*shapes);
+    if (key_.effort == Effort::Tuned && transposeRowWalks(*shapes))
+      shapes.emplace(function_, chunkOf({}, false));
     const bool hasFastCode = key_.effort == Effort::Tuned &&
                              region_.extents[0].value_or(geometry_.lanes) >= geometry_.lanes &&
                              function_.getInstructionCount() < kMostInstructionsTwice;
-    if (estimateAndFavourScalar(shapes, hasFastCode) && mayBeScalar &&
+    if (estimateAndFavourScalar(*shapes, scalar, hasFastCode) && mayBeScalar &&
         key_.schedule.plan == kModelPlan) {
       kScalarByCost.add();
       return keepScalar("scalar code is expected to be faster");
@@ -69,19 +71,22 @@ public:
 
     code_.lanes = geometry_.lanes;
     if (hasFastCode) {
-      code_.leadIn = markStreams(function_, shapes, options_.item, options_.manifest, key_);
+      code_.leadIn = markStreams(function_, *shapes, options_.item, options_.manifest, key_);
       kLeadIns.add(code_.leadIn != nullptr);
       addFastCode();
     } else {
-      code_.careful = simd::vectorise(function_, shapes, remarks());
+      code_.careful = simd::vectorise(function_, *shapes, remarks());
     }
     return std::move(code_);
   }
 
 private:
-  bool has(StringRef feature) const {
-    return options_.machine.getMCSubtargetInfo()->checkFeatures(feature);
-  }
+  /// Cycles for one work-item, by each guess at the hot loops. One loop needs no second guess.
+  struct ScalarEstimate {
+    double deepest;
+    std::optional<double> everyInnermost;
+  };
+
   simd::Remarks *remarks() { return key_.explain ? &code_.remarks : nullptr; }
 
   /// Whether each run of a work-item loop is known to be a multiple of `step` long.
@@ -94,17 +99,10 @@ private:
 
   simd::Chunk chunkOf(const Tile &tile, bool isFast) const {
     const bool rowsAreShifted = code_.leadIn != nullptr;
-    return withTile({.lanes = geometry_.lanes,
-                     .isPartial = !isFast && (rowsAreShifted || !divides(0, geometry_.lanes)),
-                     .mayDecline = isFast,
-                     .smallObjects = key_.smallBuffers,
-                     .hasGather = has("+avx512f") || has("+fast-gather"),
-                     .hasScatter = has("+avx512f"),
-                     .hasPermute = has("+avx512bw"),
-                     .convertsLongs = has("+avx512dq"),
-                     .costs = costs_.access,
-                     .calls = &calls_},
-                    tile, function_, geometry_, rowsAreShifted);
+    simd::Chunk chunk = target_;
+    chunk.isPartial = !isFast && (rowsAreShifted || !divides(0, geometry_.lanes));
+    chunk.mayDecline = isFast;
+    return withTile(std::move(chunk), tile, function_, geometry_, rowsAreShifted);
   }
 
   simd::ShapeAnalysis analyseCareful() const { return {function_, chunkOf({}, false)}; }
@@ -112,55 +110,66 @@ private:
     return {function_, chunkOf(tile, true)};
   }
 
+  ScalarEstimate estimateScalar(const simd::ShapeAnalysis &shapes) const {
+    ScalarEstimate estimate{.deepest = scalarCyclesOf(shapes, costs_, HotLoops::Deepest)};
+    if (shapes.flow().loops().getLoopsInPreorder().size() > 1)
+      estimate.everyInnermost = scalarCyclesOf(shapes, costs_, HotLoops::EveryInnermost);
+    return estimate;
+  }
+
   /// Scalar code is never far behind other compilers', so vector code must win on both guesses at
-  /// the hot loops. `vector` and `scalar` are the estimates for the first.
+  /// the hot loops. `vector` is the estimate for the first.
   double shareOfGainOnEitherGuess(const simd::ShapeAnalysis &shapes, const TileCost &vector,
-                                  double scalar) const {
-    if (shapes.flow().loops().getLoopsInPreorder().size() < 2)
+                                  const ScalarEstimate &scalar) const {
+    if (!scalar.everyInnermost)
       return 1;
-    const TileCost spread(shapes, costs_.registers.count, HotLoops::EveryInnermost);
-    return std::min(scalarCyclesOf(shapes, costs_, HotLoops::EveryInnermost) / scalar *
-                        vector.cyclesPerVector({}) / spread.cyclesPerVector({}),
+    const TileCost spread(shapes, costs_.registers, HotLoops::EveryInnermost);
+    return std::min(*scalar.everyInnermost / scalar.deepest * vector.cyclesPerVector({}) /
+                        spread.cyclesPerVector({}),
                     1.0);
   }
 
-  bool estimateAndFavourScalar(const simd::ShapeAnalysis &careful, bool hasFastCode) {
-    const TileCost single(careful, costs_.registers.count);
+  bool estimateAndFavourScalar(const simd::ShapeAnalysis &careful, const ScalarEstimate &scalar,
+                               bool hasFastCode) {
+    const TileCost single(careful, costs_.registers);
     double perVector = single.cyclesPerVector({});
     if (hasFastCode) {
-      tileCost_.emplace(analyseFast({2, 2}), costs_.registers.count);
+      tileCost_.emplace(analyseFast({2, 2}), costs_.registers);
       code_.choice = chooseTile(region_, *tileCost_, geometry_, key_.schedule.plan);
       perVector = std::min(perVector, code_.choice.cycles);
     }
     const uint32_t row = region_.extents[0].value_or(geometry_.lanes);
     const double vector = perVector * divideCeil(row, geometry_.lanes) / row;
-    const double scalar = scalarCyclesOf(careful, costs_, HotLoops::Deepest);
-    code_.gainOverScalar = scalar / vector * shareOfGainOnEitherGuess(careful, single, scalar);
+    code_.gainOverScalar =
+        scalar.deepest / vector * shareOfGainOnEitherGuess(careful, single, scalar);
     code_.loopsOverGathers = (tileCost_ ? *tileCost_ : single).loopsOverGathers();
     const double charge = single.extraPieces() * kChargePerPiece +
                           function_.getInstructionCount() * kChargePerInstruction;
     const bool isScalar = *code_.gainOverScalar < 1 + std::min(charge, kMostCharge);
-    code_.cycles = isScalar ? scalar : vector;
+    code_.cycles = isScalar ? scalar.deepest : vector;
     return isScalar;
   }
 
   RegionCode keepScalar(StringRef reason) {
     code_.choice.tile = {};
-    code_.careful = &function_;
+    code_.careful = scalarForm_;
     code_.whyScalar = reason;
     return std::move(code_);
   }
 
-  void transposeRowWalks() {
-    const SmallVector<BasicBlock *> loops = findTransposableLoops(analyseCareful());
+  bool transposeRowWalks(const simd::ShapeAnalysis &shapes) {
+    const SmallVector<BasicBlock *> loops = findTransposableLoops(shapes);
     if (loops.empty())
-      return;
+      return false;
     kRowWalks.add();
+    ValueToValueMapTy copies;
+    scalarForm_ = CloneFunction(&function_, copies);
     unrollInPart(function_, loops, geometry_.lanes);
     runLlvmPasses(function_,
                   "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg",
                   nullptr);
     simd::normaliseControlFlow(function_);
+    return true;
   }
 
   void addFastCode() {
@@ -190,7 +199,9 @@ private:
   const CodeOptions &options_;
   const Geometry &geometry_;
   const VariantKey &key_;
-  LaneCalls calls_;
+  /// The region, without what was done to it for the sake of vectors.
+  Function *scalarForm_ = &function_;
+  const simd::Chunk target_ = chunkFor(options_.machine, geometry_.lanes, key_.smallBuffers);
   const CpuCosts &costs_ = costsOf(options_.machine);
   std::optional<TileCost> tileCost_;
   RegionCode code_;

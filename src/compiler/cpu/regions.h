@@ -42,7 +42,7 @@ struct RegionGraph {
   uint64_t stateBytes;
   /// Work-items that return report nothing, because others may yet reach a barrier.
   bool nextMayStayUnset = false;
-  /// The regions are the two of rounds.h.
+  /// The last region is no part of the graph, but the round of rounds.h.
   bool runsInRounds = false;
 };
 

@@ -5,14 +5,16 @@ namespace {
 
 // Promises: about the share of the time that each kind of change saves when it wins, raised where
 // it nearly always wins or is cheap to build.
-constexpr uint32_t kTunedVectorPromise = 250;
-constexpr uint32_t kTunedScalarPromise = 40;
+constexpr uint32_t kTunedVectorPromise = 150;
+constexpr uint32_t kTunedScalarPromise = 15;
 constexpr uint32_t kTilePromise = 50;
-constexpr uint32_t kHintPromise = 50;
+constexpr uint32_t kHintPromise = 30;
 /// Gathers that miss the cache cost far more than any estimate says.
-constexpr uint32_t kScalarForGathersPromise = 120;
+constexpr uint32_t kScalarForGathersPromise = 100;
 /// For the other of scalar and vector code, if the estimates are equal.
-constexpr double kToss = 100;
+constexpr double kToss = 60;
+/// Vector code takes this many times as long to build as the scalar code that proposes it.
+constexpr double kVectorBuildFactor = 4;
 /// The estimates for scalar and vector code may be wrong by up to this factor.
 constexpr double kDoubtFactor = 3;
 
@@ -41,7 +43,8 @@ std::vector<Rival> proposeRivals(const VariantKey &key, const RegionCode &heavie
     if (!isScalar && heaviest.loopsOverGathers)
       propose(&Schedule::plan, kScalarPlan, kScalarForGathersPromise);
     else if (const double gap = std::max(*gain, 1 / *gain); gap < kDoubtFactor)
-      propose(&Schedule::plan, isScalar ? heaviest.choice.favourite : kScalarPlan, kToss / gap);
+      propose(&Schedule::plan, isScalar ? heaviest.choice.favourite : kScalarPlan,
+              kToss / gap / (isScalar ? kVectorBuildFactor : 1));
   }
   if (!isScalar)
     for (const uint32_t plan : heaviest.choice.rivals)

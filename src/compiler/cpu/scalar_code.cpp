@@ -3,10 +3,12 @@
 #include "compiler/cpu/streaming.h"
 #include "compiler/library/machine_operations.h"
 #include "compiler/support/llvm_passes.h"
+#include "compiler/support/loop_analyses.h"
 #include "compiler/support/safe_division.h"
 #include "compiler/support/tally.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -15,19 +17,39 @@ namespace {
 
 const Tally kVectorsWithinItem("vectors-within-item");
 
-/// Past this size, the passes below take more than linear time.
+/// Past these sizes, the passes below take more than linear time.
 constexpr unsigned kMostInstructions = 6000;
+constexpr int64_t kMostAccessesInLoop = 48;
+
+/// Analysing how the accesses of a long loop depend on each other takes longer than all else, and
+/// seldom ends in vectors. Returns whether there is such a loop.
+bool limitLoopVectoriser(Function &region, Effort effort) {
+  const DominatorTree dominators(region);
+  const LoopInfo loops(dominators);
+  bool hasLongLoop = false;
+  for (Loop *loop : loops.getLoopsInPreorder()) {
+    if (!loop->isInnermost())
+      continue;
+    if (accessCountOf(*loop) > kMostAccessesInLoop) {
+      hasLongLoop = true;
+      addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+    } else if (effort == Effort::Quick) {
+      addStringMetadataToLoop(loop, "llvm.loop.interleave.count", 1);
+    }
+  }
+  return hasLongLoop;
+}
 
 void optimise(Function &region, const VariantKey &key, TargetMachine &machine) {
-  const auto run = [&](const Twine &passes) {
-    runLlvmPasses(region, (passes + ",instcombine<no-verify-fixpoint>,simplifycfg").str(),
-                  &machine);
-  };
+  const auto run = [&](const Twine &passes) { runLlvmPasses(region, passes.str(), &machine); };
   kVectorsWithinItem.add();
   prefetchLaterRows(region, key);
   offerVectorForms(region);
-  run("loop(indvars),gvn,loop-mssa(licm),loop-vectorize,loop-load-elim");
-  if (key.effort == Effort::Tuned && region.getInstructionCount() < kMostInstructions)
+  const bool hasLongLoop = limitLoopVectoriser(region, key.effort);
+  run(Twine("loop(indvars),gvn,dse,loop-mssa(licm),loop-vectorize") +
+      (hasLongLoop ? "" : ",loop-load-elim"));
+  run("instcombine<no-verify-fixpoint>,simplifycfg");
+  if (region.getInstructionCount() < kMostInstructions)
     run("slp-vectorizer");
 }
 

@@ -2,6 +2,9 @@
 
 #include "abi/manifest.h"
 #include "compiler/simd/access_groups.h"
+#include "compiler/simd/addresses.h"
+
+#include <set>
 
 using namespace llvm;
 
@@ -63,7 +66,7 @@ double iterationsPerVector(const LoopBodyCode &body, const simd::ShapeAnalysis &
       return 1;
     widest = std::max(widest, getLoadStoreType(instruction)->getScalarSizeInBits());
   }
-  return std::max(1.0, kLoopVectorUse * costs.registers.bits / widest);
+  return std::max(1.0, kLoopVectorUse * costs.access.registerBits / widest);
 }
 
 /// Lanes run both sides of a branch, and a lone work-item one.
@@ -79,6 +82,33 @@ double shareOf(const BasicBlock &block, const simd::ShapeAnalysis &shapes,
   return shares[&block] = inherited * (isOneSide ? kBranchShare : 1);
 }
 
+/// The cache lines that one iteration fetches, and that neighbouring work-items would have shared.
+class FetchedLines {
+public:
+  FetchedLines(const simd::ShapeAnalysis &shapes, const Loop *loop)
+      : shapes_(shapes), loop_(loop) {}
+
+  double cyclesToFetch(Instruction &access) {
+    Value *pointer = getLoadStorePointerOperand(&access);
+    if (!simd::isPlainAccess(access) || shapes_.shapeOf(pointer).span() == 0 ||
+        getLoadStoreAddressSpace(&access) != static_cast<unsigned>(AddressSpace::Global))
+      return 0;
+    const bool smallObjects = shapes_.chunk().smallObjects;
+    const Walk walk = walkOf(access, loop_, smallObjects);
+    if (walk < Walk::NewLine)
+      return 0;
+    const simd::AddressSum address = simd::decomposeAddress(pointer, smallObjects);
+    if (!seen_.emplace(address.root, address.terms, address.constant / kLineBytes).second)
+      return 0;
+    return walk == Walk::NewPage ? kNewPageCycles : kNewLineCycles;
+  }
+
+private:
+  const simd::ShapeAnalysis &shapes_;
+  const Loop *loop_;
+  std::set<std::tuple<const Value *, decltype(simd::AddressSum::terms), int64_t>> seen_;
+};
+
 } // namespace
 
 double scalarCyclesOf(const simd::ShapeAnalysis &shapes, const CpuCosts &costs, HotLoops hot) {
@@ -86,18 +116,13 @@ double scalarCyclesOf(const simd::ShapeAnalysis &shapes, const CpuCosts &costs, 
   DenseMap<const BasicBlock *, double> shares;
   for (const LoopBodyCode &body : loopBodiesOf(shapes, hot)) {
     double work = kLoopCycles;
+    FetchedLines lines(shapes, body.loop);
     for (Instruction *instruction : body.code) {
       double cycles = timingOf(*instruction).cycles;
       if (isErratic(*instruction, shapes) &&
           !(body.loop && body.loop->isLoopLatch(instruction->getParent())))
         cycles += kErraticBranchCycles;
-      // Neighbouring work-items would have shared the line.
-      if (simd::isPlainAccess(*instruction) &&
-          shapes.shapeOf(getLoadStorePointerOperand(instruction)).span() != 0)
-        if (const Walk walk = walkOf(*instruction, body.loop, shapes.chunk().smallObjects);
-            walk >= Walk::NewLine &&
-            getLoadStoreAddressSpace(instruction) == static_cast<unsigned>(AddressSpace::Global))
-          cycles += walk == Walk::NewPage ? kNewPageCycles : kNewLineCycles;
+      cycles += lines.cyclesToFetch(*instruction);
       work += cycles * shareOf(*instruction->getParent(), shapes, shares);
     }
     const Chains chains =

@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/atomics.h"
 #include "compiler/cpu/calculation.h"
+#include "compiler/cpu/loop_bodies.h"
 #include "compiler/simd/access_groups.h"
 #include "compiler/simd/addresses.h"
 
@@ -16,7 +17,6 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-constexpr int64_t kLineBytes = 64;
 /// Enough lines in flight to cover the latency of memory.
 constexpr int64_t kPrefetchBytes = 4096;
 constexpr int64_t kPrefetchIterations = 4;
@@ -100,7 +100,8 @@ Course courseAcrossGroups(const simd::AddressSum &address, const ItemFunction &i
     return input.kind == Input::Kind::Implicit && input.query.value == ImplicitValue::GroupId &&
            input.query.dimension == 0;
   });
-  if (!size || perItem == 0 || std::abs(perGroup) <= perItem * (*size)[0])
+  if (!size || item.geometry.laneDimension != 0 || perItem == 0 ||
+      std::abs(perGroup) <= perItem * (*size)[0])
     return {};
   const int64_t rowBytes = perItem * (*size)[0];
   const int64_t wake = std::max(perItem, kLineBytes);

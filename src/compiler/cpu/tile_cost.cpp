@@ -42,12 +42,13 @@ Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shape
     return {kCyclesPerLaneOfCall * shapes.chunk().lanes, kCyclesPerLaneOfCall};
   if (instruction.mayWriteToMemory())
     return {24, 24};
-  const double halves = instruction.getType()->getScalarSizeInBits() > 32 ? 2 : 1;
+  const double registers =
+      shapes.chunk().registersFor(instruction.getType()->getScalarSizeInBits());
   if (usesDivider(instruction) || instruction.isIntDivRem())
-    return {4 * halves, 12};
+    return {4 * registers, 12};
   if (isa<FPMathOperator>(instruction) || instruction.getOpcode() == Instruction::Mul)
-    return {0.4 * halves, 4};
-  return {0.3 * halves, 2};
+    return {0.4 * registers, 4};
+  return {0.3 * registers, 2};
 }
 
 bool isRagged(const Loop &loop, const simd::ShapeAnalysis &shapes) {
@@ -76,7 +77,8 @@ std::array<double, 4> countRegisters(const simd::ShapeAnalysis &shapes, const Lo
         value->getType()->isIntegerTy(1) || (isa<LoadInst>(value) && value->hasOneUse()))
       return 0;
     const bool isInvariant = loop && loop->isLoopInvariant(value);
-    return (value->getType()->getScalarSizeInBits() > 32 ? 2 : 1) * (isInvariant ? 0.5 : 1);
+    return shapes.chunk().registersFor(value->getType()->getScalarSizeInBits()) *
+           (isInvariant ? 0.5 : 1);
   };
   const auto use = [&](const Value *value) {
     if (live.insert(value).second)

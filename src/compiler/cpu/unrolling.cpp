@@ -1,6 +1,7 @@
 #include "compiler/cpu/unrolling.h"
 
 #include "compiler/cpu/barriers.h"
+#include "compiler/cpu/loop_bodies.h"
 #include "compiler/support/loop_analyses.h"
 #include "compiler/support/tally.h"
 
@@ -25,7 +26,7 @@ struct Budget {
   unsigned withPrivateArray;
   unsigned function;
 };
-constexpr Budget kQuick{0, 0, 200, 2'000};
+constexpr Budget kQuick{320, 0, 400, 6'000};
 constexpr Budget kTuned{320, 700, 4'000, 30'000};
 /// A larger array would not fit in registers anyway.
 constexpr uint64_t kMostPromotedBytes = 1024;
@@ -130,8 +131,10 @@ void unrollInPart(Function &function, ArrayRef<BasicBlock *> headers, unsigned c
   for (const BasicBlock *header : headers) {
     Loop &loop = *unroller.loops.getLoopFor(header);
     const unsigned most = unroller.evolution.getSmallConstantMaxTripCount(&loop);
-    if (most == 0 || most >= count)
-      unroller.unroll(loop, count);
+    if (most != 0 && most < count)
+      continue;
+    markAsShort(loop, count);
+    unroller.unroll(loop, count);
   }
 }
 

@@ -4,9 +4,9 @@
 
 namespace lanewise::cpu {
 
-/// Passes masks from block to block as vectors of 32-bit lanes. Without mask registers, the code
-/// generator would pack each into 16-bit lanes and unpack it again. Must follow the last
-/// instcombine.
-void widenMasksAcrossBlocks(llvm::Function &function);
+/// Combines masks, and passes them from block to block, as vectors whose lanes are as wide as the
+/// data's. Without mask registers, the code generator would pack each into narrower lanes and
+/// unpack it again. Must follow the last instcombine.
+void widenMasks(llvm::Function &function);
 
 } // namespace lanewise::cpu

@@ -1,6 +1,7 @@
 // What the vectoriser is told about the instances of a function that run together.
 #pragma once
 
+#include "compiler/simd/access_costs.h"
 #include "compiler/simd/shape.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -19,18 +20,6 @@ public:
   /// Given the vectors of one part, returns a vector, or a scalar for a uniform result.
   virtual llvm::Value *widen(llvm::IRBuilderBase &builder, const llvm::CallInst &call,
                              llvm::ArrayRef<llvm::Value *> operands, llvm::Value *mask) const = 0;
-};
-
-/// Reciprocal throughputs, in cycles.
-struct AccessCosts {
-  double load = 0.5;
-  double store = 1;
-  /// Of a whole vector, under a mask that is not constant.
-  double maskedStore = 1;
-  double shuffle = 0.4;
-  /// For each lane. Where the target lacks the instruction, that of what stands in for it.
-  double gather = 1;
-  double scatter = 1.2;
 };
 
 struct Chunk {
@@ -59,6 +48,10 @@ struct Chunk {
   const CallModel *calls = nullptr;
 
   unsigned parts() const { return columns * rows; }
+  /// How many registers a vector of such elements fills.
+  double registersFor(unsigned elementBits) const {
+    return std::max(1.0, static_cast<double>(elementBits) * lanes / costs.registerBits);
+  }
   PartAxes allAxes() const { return (columns > 1 ? kColumns : 0) | (rows > 1 ? kRows : 0); }
   /// The first part that has the same value as `part`.
   unsigned representative(unsigned part, PartAxes axes) const {

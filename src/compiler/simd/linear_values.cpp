@@ -2,6 +2,8 @@
 
 #include "compiler/support/safe_division.h"
 
+#include <llvm/IR/IntrinsicInst.h>
+
 using namespace llvm;
 
 namespace lanewise::simd {
@@ -16,7 +18,13 @@ public:
       bases_.push_back(emitter.base(operand, part));
   }
 
-  Value *base() { return apply(bases_); }
+  /// A clamp that passes its test changes nothing, and this base also suits the lanes that it
+  /// leaves alone when it fails.
+  Value *base() {
+    const bool isClamp =
+        isa<MinMaxIntrinsic>(instruction_) && derivation_.assumption != Assumption::None;
+    return isClamp ? bases_[derivation_.operand] : apply(bases_);
+  }
 
   Value *guard() {
     Value *holds = derivation_.assumption == Assumption::None ? nullptr : testAssumption();

@@ -65,6 +65,7 @@ Shape Shape::join(const Shape &other) const {
     joined = *this;
     joined.base = base.intersectWith(other.base);
     joined.guarded = guarded || other.guarded;
+    joined.isClipped = isClipped || other.isClipped;
   }
   joined.axes = axes | other.axes;
   joined.isErratic = isErratic || other.isErratic;
@@ -73,7 +74,7 @@ Shape Shape::join(const Shape &other) const {
 
 bool Shape::operator==(const Shape &other) const {
   return kind == other.kind && axes == other.axes && guarded == other.guarded &&
-         isErratic == other.isErratic && offsets == other.offsets &&
+         isClipped == other.isClipped && isErratic == other.isErratic && offsets == other.offsets &&
          (!hasBase() || base == other.base);
 }
 

@@ -31,6 +31,9 @@ struct Shape {
   PartAxes axes = 0;
   /// The linear form holds only if a test at run time says so.
   bool guarded = false;
+  /// That test fails often, but is likely to fail only in lanes that are off where the value is
+  /// used, as at the edge of a group's tile.
+  bool isClipped = false;
   /// Parts are likely to differ, because the value comes from memory or a bound runs through most
   /// chunks.
   bool isErratic = false;

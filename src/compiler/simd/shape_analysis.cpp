@@ -204,7 +204,8 @@ ShapeAnalysis::deriveWhole(const Instruction &instruction) const {
   const auto lookUp = [&](const Value *value) -> const Shape & { return wholeShapeOf(value); };
   Derivation whole =
       deriveShape(instruction, {chunk_.lanes * chunk_.parts(), chunk_.smallObjects, lookUp});
-  if (whole.assumption != Assumption::None && !earlyGuesses_.contains(&instruction))
+  if (whole.assumption != Assumption::None &&
+      (whole.shape.isClipped || !earlyGuesses_.contains(&instruction)))
     return std::nullopt;
   std::optional<Shape> part = shapeOfParts(whole.shape, chunk_);
   if (!part)
@@ -220,6 +221,7 @@ Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
     return {Shape::uniform(1)};
   PartAxes axes = 0;
   bool guarded = false;
+  bool isClipped = false;
   bool isErratic = false;
   bool haveBases = true;
   bool areUniform = true;
@@ -228,6 +230,7 @@ Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
     const Shape &shape = shapeOf(operand);
     axes |= shape.axes;
     guarded |= shape.guarded;
+    isClipped |= shape.isClipped;
     isErratic |= shape.isErratic;
     haveBases &= shape.hasBase();
     areUniform &= shape.isUniform();
@@ -259,9 +262,10 @@ Derivation ShapeAnalysis::derive(const Instruction &instruction) const {
     const bool isRejected = axes != 0 && areWhole && isa<ICmpInst>(instruction);
     isErratic |= isRejected;
     const bool guesses = result.assumption != Assumption::None;
+    result.shape.isClipped = result.shape.hasBase() && (result.shape.isClipped || isClipped);
     result.shape.guarded =
-        result.shape.hasBase() &&
-        (guarded || (guesses && (isRejected || !earlyGuesses_.contains(&instruction))));
+        result.shape.hasBase() && (guarded || (guesses && (isRejected || result.shape.isClipped ||
+                                                           !earlyGuesses_.contains(&instruction))));
   }
   result.shape.axes = axes;
   result.shape.isErratic = isErratic;

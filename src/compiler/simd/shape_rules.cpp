@@ -111,7 +111,7 @@ public:
       return compare(cast<ICmpInst>(instruction_));
     default:
       if (const auto *bound = dyn_cast<MinMaxIntrinsic>(&instruction_))
-        return guessAgainstUniform(Assumption::Translates, bound->isSigned());
+        return clamp(bound->isSigned());
       // What LLVM makes of max(id - n, 0), and the mirrored border abs(id - n).
       if (isClamp(instruction_) && operand(1).offsets.empty())
         return guess(Assumption::Translates, 0, !isa<SaturatingInst>(instruction_));
@@ -261,6 +261,15 @@ private:
   Derivation guessAgainstUniform(Assumption assumption, bool asSigned) const {
     const unsigned index = operand(0).offsets.empty() ? 1 : 0;
     return operand(1 - index).offsets.empty() ? guess(assumption, index, asSigned) : Derivation{};
+  }
+
+  Derivation clamp(bool asSigned) const {
+    const unsigned index = operand(0).offsets.empty() ? 1 : 0;
+    if (!operand(1 - index).offsets.empty())
+      return {};
+    Derivation derivation{sameOffsets(index), Assumption::Translates, index, asSigned};
+    derivation.shape.isClipped = !rangesOverManyChunks(operand(index));
+    return derivation;
   }
 
   Derivation guess(Assumption assumption, unsigned index, bool asSigned) const {

@@ -10,6 +10,8 @@
 #include "compiler/simd/transposed_access.h"
 #include "compiler/support/tally.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 using namespace llvm;
 
 namespace lanewise::simd {
@@ -17,6 +19,7 @@ namespace {
 
 const Tally kStridedAccesses("strided-accesses");
 const Tally kGuardedAccesses("guarded-accesses");
+const Tally kClippedAccesses("clipped-accesses");
 const Tally kRecordAccesses("record-accesses");
 const Tally kGathersAndScatters("gathers-and-scatters");
 
@@ -47,8 +50,9 @@ public:
       kGuardedAccesses.add(shape_.guarded);
       remark(isContiguous ? Remark::Kind::VectorAccess : Remark::Kind::StridedAccess);
       const DenseAccess dense = DenseAccess::of(emitter_, group_, isFull);
+      const LinearAddress address = linearAddress();
       return emitter_.choose(
-          emitter_.guard(pointer_, part_), [&] { return accessDensely(dense); }, scattered);
+          address.holds, [&] { return accessDensely(dense, address.base); }, scattered);
     }
     case AccessKind::Table:
       if (Value *found = lookUpInRegisters(emitter_, cast<LoadInst>(leader_), part_)) {
@@ -119,8 +123,32 @@ private:
     return {emitter_.shapeOf(&leader_).isUniform() ? copy : emitter_.splat(copy)};
   }
 
-  Values accessDensely(const DenseAccess &dense) {
-    Value *address = emitter_.base(pointer_, part_);
+  struct LinearAddress {
+    Value *base;
+    /// Whether the lanes that are on have their offsets from that base.
+    Value *holds;
+  };
+
+  LinearAddress linearAddress() {
+    Value *base = emitter_.base(pointer_, part_);
+    if (!shape_.isClipped || emitter_.isFull(mask_) || !isIndexable(emitter_.shapes, pointer_))
+      return {base, emitter_.guard(pointer_, part_)};
+    kClippedAccesses.add();
+    const IndexedAddress actual = *indexedAddress(emitter_, pointer_, part_);
+    Value *first = builder_.CreateFreeze(builder_.CreateTrunc(
+        builder_.CreatePtrDiff(builder_.getInt8Ty(), base, actual.base), builder_.getInt32Ty()));
+    Value *offsets =
+        ConstantVector::get(map_to_vector(shape_.offsets, [&](int64_t offset) -> Constant * {
+          return ConstantInt::getSigned(first->getType(), offset);
+        }));
+    Value *strays = builder_.CreateICmpNE(
+        builder_.CreateMul(actual.indices, ConstantInt::get(offsets->getType(), actual.scale)),
+        builder_.CreateAdd(emitter_.splat(first), offsets));
+    return {builder_.CreateGEP(builder_.getInt8Ty(), actual.base, first),
+            builder_.CreateNot(emitter_.any(builder_.CreateLogicalAnd(mask_, strays)))};
+  }
+
+  Values accessDensely(const DenseAccess &dense, Value *address) {
     if (!stores())
       return dense.load(address, mask_);
     Values values;

@@ -5,11 +5,20 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Transforms/Scalar.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
+
+/// The CPU reorders instructions by itself, and the CPU pipeline reduces the strength of just those
+/// loops that repay it.
+bool isNeedlessOnX86(const Pass &pass) {
+  static const void *const strengthReduction =
+      std::unique_ptr<Pass>(createLoopStrengthReducePass())->getPassID();
+  return is_contained<const void *>({&PostRASchedulerID, strengthReduction}, pass.getPassID());
+}
 
 /// A target builds its own pipeline, so one of our passes can only be slipped in as it does.
 class CodePasses : public legacy::PassManager {
@@ -17,6 +26,10 @@ public:
   explicit CodePasses(const Triple &triple) : isX86(triple.isX86()) {}
 
   void add(Pass *pass) override {
+    if (isX86 && isNeedlessOnX86(*pass)) {
+      delete pass;
+      return;
+    }
     const bool endsSelection = pass->getPassID() == &FinalizeISelID;
     PassManager::add(pass);
     if (isX86 && endsSelection)

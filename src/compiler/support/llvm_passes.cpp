@@ -15,9 +15,19 @@ struct PassContext {
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager callGraphs;
   ModuleAnalysisManager modules;
+  PassInstrumentationCallbacks callbacks;
   PassBuilder builder;
 
-  explicit PassContext(TargetMachine *machine) : builder(machine) {
+  explicit PassContext(TargetMachine *machine, function_ref<bool(const Loop &)> isWanted = nullptr)
+      : builder(machine) {
+    if (isWanted) {
+      callbacks.registerShouldRunOptionalPassCallback([isWanted](StringRef, Any unit) {
+        const Loop *const *loop = any_cast<const Loop *>(&unit);
+        return !loop || isWanted(**loop);
+      });
+      loops.registerPass([&] { return PassInstrumentationAnalysis(&callbacks); });
+      functions.registerPass([&] { return PassInstrumentationAnalysis(&callbacks); });
+    }
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(callGraphs);
     builder.registerFunctionAnalyses(functions);
@@ -47,8 +57,9 @@ void runLlvmPasses(Module &module, StringRef pipeline, TargetMachine *machine) {
   context.parse<ModulePassManager>(pipeline).run(module, context.modules);
 }
 
-void runLlvmPasses(Function &function, StringRef pipeline, TargetMachine *machine) {
-  PassContext context(machine);
+void runLlvmPasses(Function &function, StringRef pipeline, TargetMachine *machine,
+                   function_ref<bool(const Loop &)> isWanted) {
+  PassContext context(machine, isWanted);
   context.parse<FunctionPassManager>(pipeline).run(function, context.functions);
 }
 

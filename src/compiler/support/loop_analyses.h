@@ -24,4 +24,11 @@ struct LoopAnalyses {
         evolution(function, library, assumptions, dominators, loops) {}
 };
 
+inline int64_t accessCountOf(const llvm::Loop &loop) {
+  int64_t count = 0;
+  for (const llvm::BasicBlock *block : loop.blocks())
+    count += llvm::count_if(*block, std::mem_fn(&llvm::Instruction::mayReadOrWriteMemory));
+  return count;
+}
+
 } // namespace lanewise

@@ -19,6 +19,8 @@ namespace {
 constexpr Nanoseconds kIdleLimit = 5 * kSecond;
 constexpr int kAttempts = 2;
 constexpr uint32_t kMaxCompilers = 16;
+constexpr uint32_t kMaxIdlePriorityCompilers = 8;
+constexpr Nanoseconds kProgressInterval = 10 * kMillisecond;
 
 struct Slot {
   CompilerProcess process;
@@ -29,10 +31,12 @@ struct Slot {
 
 class CompilerPool {
 public:
-  // Two more than the threads, so that no build of our own holds up the host's.
-  CompilerPool() : slots_(std::min(settings().threads + 2, kMaxCompilers)) {
+  // One more than the threads, so that no build of our own holds up the host's.
+  CompilerPool()
+      : slots_(std::min(settings().threads + 1, kMaxCompilers) + idlePriorityCompilers()) {
     // A process cannot regain its priority.
-    slots_.back().priority = Priority::Idle;
+    for (Slot &slot : std::span(slots_).last(idlePriorityCompilers()))
+      slot.priority = Priority::Idle;
     // They would end by themselves, but as orphans, which not every container reaps.
     std::atexit(stopIdleCompilers);
     afterFork([this] {
@@ -72,6 +76,14 @@ public:
     wakeSleepers(returns_);
     if (needsWatcher)
       startThread("lanewise-idle", [this] { watch(); });
+  }
+
+  Nanoseconds idlePriorityTime() const {
+    Nanoseconds total = 0;
+    for (const Slot &slot : slots_)
+      if (slot.priority == Priority::Idle)
+        total += slot.process.timeUsed();
+    return total;
   }
 
   void stopIdle(Nanoseconds idleFor) {
@@ -143,6 +155,19 @@ Reply askCompiler(const Request &request, Priority priority) {
     // Half a reply is left in the socket.
     slot->process.stop();
     throw;
+  }
+}
+
+uint32_t idlePriorityCompilers() {
+  return std::clamp(settings().threads - 1, 1U, kMaxIdlePriorityCompilers);
+}
+
+void awaitIdlePriorityWork(const std::atomic<int32_t> &counter) {
+  while (counter != 0) {
+    const Nanoseconds before = pool().idlePriorityTime();
+    awaitZero(counter, kProgressInterval);
+    if (pool().idlePriorityTime() < before + kProgressInterval / 3)
+      return;
   }
 }
 

@@ -45,8 +45,8 @@ Descriptor aboveStandardStreams(int number) {
   return Descriptor(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 
-int spawn(pid_t &pid, std::string program, Priority priority, const Descriptor &socket,
-          const Descriptor &output) {
+int spawn(std::atomic<pid_t> &started, std::string program, Priority priority,
+          const Descriptor &socket, const Descriptor &output) {
   const std::vector<char *> environment = compilerEnvironment();
   std::string idle = kIdleCompilerOption;
   const std::array<char *, 3> arguments = {program.data(),
@@ -70,8 +70,10 @@ int spawn(pid_t &pid, std::string program, Priority priority, const Descriptor &
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
+  pid_t pid = 0;
   const int error =
       posix_spawn(&pid, program.c_str(), &files, &attributes, arguments.data(), environment.data());
+  started = pid;
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return error;
@@ -114,6 +116,15 @@ bool CompilerProcess::awaitSocket(short events, Nanoseconds deadline) const {
   pollfd watched{socket_.get().number(), events, 0};
   poll(&watched, 1, static_cast<int>(std::min(deadline - time, kSecond) / kMillisecond) + 1);
   return true;
+}
+
+Nanoseconds CompilerProcess::timeUsed() const {
+  const pid_t pid = pid_;
+  clockid_t clock = 0;
+  timespec time{};
+  if (pid != 0 && clock_getcpuclockid(pid, &clock) == 0)
+    clock_gettime(clock, &time);
+  return time.tv_sec * kSecond + time.tv_nsec;
 }
 
 bool CompilerProcess::send(std::span<const uint8_t> bytes, Nanoseconds deadline) const {

@@ -4,6 +4,8 @@
 #include "runtime/support/clock.h"
 #include "runtime/support/files.h"
 
+#include <atomic>
+
 #include <sys/types.h>
 
 namespace lanewise {
@@ -23,6 +25,8 @@ public:
   ~CompilerProcess() { stop(); }
 
   bool isRunning() const { return pid_ != 0; }
+  /// The processor time that it has had. Any thread may ask.
+  Nanoseconds timeUsed() const;
   /// Returns zero or an errno value.
   int start(const std::string &program, Priority priority);
   /// Empty if the process ends, or `deadline` passes, before it has answered.
@@ -37,7 +41,7 @@ private:
   bool send(std::span<const uint8_t> bytes, Nanoseconds deadline) const;
   bool receive(std::span<uint8_t> bytes, Nanoseconds deadline) const;
 
-  pid_t pid_ = 0;
+  std::atomic<pid_t> pid_ = 0;
   KeptDescriptor socket_;
   KeptDescriptor errorOutput_;
 };

@@ -14,7 +14,6 @@ namespace {
 /// With fewer, one slow group leaves the other threads idle.
 constexpr uint64_t kGroupsPerThread = 8;
 constexpr uint64_t kSuggestedGroupItems = 256;
-constexpr uint64_t kMaxTileWidth = 4096;
 /// Enough for the tallest tile of vectors, twice.
 constexpr uint64_t kFusedTileRows = 16;
 constexpr uint64_t kTileItems = 4096;
@@ -57,7 +56,8 @@ Extent chooseTile(const Extent &global, uint32_t threads, TileNeeds needs) {
     return chooseScalarTile(global, itemsPerGroup(global, threads));
   const uint64_t budget = std::max<uint64_t>(itemsPerGroup(global, threads), kFusedRowMultiple);
   const uint64_t fullRows = std::min<uint64_t>(global[1], kFusedTileRows);
-  const uint64_t widest = std::clamp<uint64_t>(budget / fullRows, kFusedRowMultiple, kMaxTileWidth);
+  const uint64_t widest =
+      std::clamp<uint64_t>(budget / fullRows, kFusedRowMultiple, kMostFusedRowItems);
 
   Extent tile{global[0], 1, 1};
   if (global[0] > widest)

@@ -22,9 +22,30 @@ Stores &expected() {
   return stores;
 }
 
-bool needsBuild(const std::weak_ptr<VariantStore> &weak) {
-  const std::shared_ptr<VariantStore> store = weak.lock();
-  return store && store->isUntouched();
+/// Likewise, for those that the builders are to take.
+Stores &queued() {
+  static Stores &stores = *new Stores;
+  return stores;
+}
+
+/// Hosts tend to launch in the order of creation, so the two ends meet with least waste.
+void buildQueued() {
+  Stores &queue = queued();
+  for (Guard guard = hold(Lock::Variants); !queue.empty(); guard.lock()) {
+    const std::weak_ptr<VariantStore> newest = std::move(queue.back());
+    queue.pop_back();
+    guard.unlock();
+    if (const std::shared_ptr<VariantStore> store = newest.lock())
+      store->buildAheadOfLaunch();
+  }
+}
+
+using Builders = std::vector<TaskThread *>;
+
+Builders makeBuilders() {
+  Builders builders(idlePriorityCompilers());
+  std::ranges::generate(builders, [] { return new TaskThread("lanewise-ahead"); });
+  return builders;
 }
 
 } // namespace
@@ -40,19 +61,15 @@ void expectLaunch(const std::shared_ptr<VariantStore> &store) {
 }
 
 void buildAhead() {
-  static TaskThread &builder = *new TaskThread("lanewise-ahead");
-  Stores &waiting = expected();
+  static Builders &builders = *new Builders(makeBuilders());
+  Stores &stores = expected();
+  Stores &queue = queued();
   Guard guard = hold(Lock::Variants);
-  Stores stores = std::exchange(waiting, {});
+  const size_t added = stores.size();
+  std::ranges::move(std::exchange(stores, {}), std::back_inserter(queue));
   guard.unlock();
-  // Hosts tend to launch in the order of creation, so the two ends meet with least waste.
-  std::ranges::reverse(stores);
-  for (const std::weak_ptr<VariantStore> &weak : stores)
-    if (needsBuild(weak))
-      builder.post([weak] {
-        if (const std::shared_ptr<VariantStore> store = weak.lock(); needsBuild(store))
-          store->build(*likelyKey(store->kernel()), Priority::Idle);
-      });
+  for (size_t index = 0; index < std::min(added, builders.size()); ++index)
+    builders[index]->post(buildQueued);
 }
 
 } // namespace lanewise

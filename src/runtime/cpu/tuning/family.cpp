@@ -10,6 +10,7 @@ namespace {
 
 /// Repeated time earns this small a share, so a program that is run very often is tuned in the end.
 constexpr uint64_t kRepeatDiscount = 100;
+constexpr int64_t kMostLosses = 4;
 /// Tuned code that is this clearly faster than quick code needs no duel with it.
 constexpr double kClearGain = 0.8;
 
@@ -21,7 +22,8 @@ TuningState Family::state() const {
   if (awaited_)
     state.untried.insert(state.untried.begin(), *awaited_);
   state.longestRun = std::max(state.longestRun, busy_);
-  state.credit = std::min(state.credit, state.buildTime);
+  state.credit =
+      std::min(state.credit + std::min(heldCredit_, busy_ / kRepeatDiscount), state.buildTime);
   return state;
 }
 
@@ -39,13 +41,18 @@ uint64_t Family::creditFor(Nanoseconds busy) const {
 }
 
 uint64_t Family::price() const {
-  return state_.untried.empty()
-             ? UINT64_MAX
-             : state_.buildTime * 100 / std::max(state_.untried.front().promise, 1U);
+  if (state_.untried.empty())
+    return UINT64_MAX;
+  // Each rival that fails to beat the leader makes it less likely that the next will.
+  const auto leader = std::ranges::find(state_.tried, state_.leader);
+  const int64_t losses =
+      leader == state_.tried.end() ? std::ssize(state_.tried) : state_.tried.end() - leader - 1;
+  return (state_.buildTime * 100 / std::max(state_.untried.front().promise, 1U))
+         << std::min(losses, kMostLosses);
 }
 
 bool Family::mayChangeWithin(Nanoseconds busy) const {
-  return duel_ || awaited_ || state_.credit + creditFor(busy) >= price();
+  return duel_ || awaited_ || state_.credit + heldCredit_ + creditFor(busy) >= price();
 }
 
 std::optional<VariantKey> Family::takeRemembered() {
@@ -78,7 +85,10 @@ const Variant &Family::next(const Variant &quick, uint64_t launchItems) const {
 }
 
 std::optional<VariantKey> Family::record(const Sample &sample) {
-  state_.credit += creditFor(sample.busy);
+  heldCredit_ += creditFor(sample.busy);
+  if (hasEndedLaunch_)
+    state_.credit += std::exchange(heldCredit_, 0);
+  hasEndedLaunch_ |= sample.busyToCome == 0;
   busy_ += sample.busy;
   mostItems_ = std::max(mostItems_, sample.launchItems);
   if (isTypical(sample.launchItems))

@@ -2,7 +2,8 @@
 //
 // A build takes a core from the launches, so it must be earned. Running time is credit, of which
 // the compiler's promise for a rival says how much may be spent. Time that an earlier process has
-// already run earns next to nothing: what did not pay then will not pay now.
+// already run earns next to nothing: what did not pay then will not pay now. Nor does a kernel's
+// first launch until a second follows, since many run only once.
 #pragma once
 
 #include "abi/tuning_record.h"
@@ -68,6 +69,9 @@ private:
   std::optional<Rival> awaited_;
   std::vector<Schedule> askedOfCache_;
   Nanoseconds busy_ = 0;
+  bool hasEndedLaunch_ = false;
+  /// What the first launch has earned.
+  uint64_t heldCredit_ = 0;
   uint64_t mostItems_ = 0;
   /// The least time for an item, until the first tuned variant has been compared with it.
   std::optional<double> quickPerItem_;

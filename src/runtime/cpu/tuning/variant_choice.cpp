@@ -95,7 +95,7 @@ VariantChooser::Ticket VariantChooser::prepare(const LaunchFacts &launch) {
   Ticket ticket{specialKey(store_->kernel(), launch)};
   if (!hasRecalled_ && !hasRecalled_.exchange(true) && keepsRecord())
     recall();
-  ticket.quick = store_->findQuickFor(ticket.special);
+  ticket.quick = store_->obtainQuickFor(ticket.special);
   if (!ticket.quick)
     ticket.quick = &store_->build(quickKey(specialVariants_++ < kMaxSpecialVariants
                                                ? ticket.special

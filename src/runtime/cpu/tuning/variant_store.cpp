@@ -8,6 +8,7 @@
 #include "runtime/cpu/tuning/variant_keys.h"
 #include "runtime/profile.h"
 #include "runtime/settings.h"
+#include "runtime/support/error.h"
 #include "runtime/support/locks.h"
 #include "runtime/support/threads.h"
 
@@ -63,6 +64,28 @@ const Variant *VariantStore::findQuickFor(const VariantKey &special) const {
         serves(variant.key, variant.info, special) && (!best || variant.key.localSize))
       best = &variant;
   return best;
+}
+
+void VariantStore::buildAheadOfLaunch() {
+  if (!isUntouched_)
+    return;
+  ++buildsAhead_;
+  guarded([&] { build(*likelyKey(kernel_), Priority::Idle); });
+  countDown(buildsAhead_);
+}
+
+const Variant *VariantStore::obtainQuickFor(const VariantKey &special) {
+  if (const Variant *loaded = findQuickFor(special))
+    return loaded;
+  isUntouched_ = false;
+  // Whether it serves also depends on whether its code is scalar.
+  const std::optional<VariantKey> likely = likelyKey(kernel_);
+  if (!likely || !serves(*likely, {.acceptsAnyRows = true}, special))
+    return nullptr;
+  awaitIdlePriorityWork(buildsAhead_);
+  if (*likely != quickKey(special))
+    loadIfCached(*likely);
+  return findQuickFor(special);
 }
 
 const Variant &VariantStore::keep(Variant variant) {

@@ -37,10 +37,13 @@ public:
 
   const KernelManifest &kernel() const { return kernel_; }
 
-  /// Whether no build has begun.
-  bool isUntouched() const { return isUntouched_; }
   /// A loaded quick variant that can run launches with this special key, or null.
   const Variant *findQuickFor(const VariantKey &special) const;
+  /// Builds the likely quick variant at idle priority, unless some build has begun.
+  void buildAheadOfLaunch();
+  /// As findQuickFor(), but also takes the likely variant from the cache, or from a build ahead
+  /// that is under way.
+  const Variant *obtainQuickFor(const VariantKey &special);
   /// Null if that would need the compiler.
   const Variant *loadIfCached(const VariantKey &key);
   /// Waits for the cache or the compiler, unless the variant is loaded. A failure is tried again.
@@ -70,6 +73,7 @@ private:
   std::shared_ptr<const ProgramCode> program_;
   const KernelManifest &kernel_;
   std::atomic<bool> isUntouched_ = true;
+  std::atomic<int32_t> buildsAhead_ = 0;
   /// The latest first.
   std::list<Variant> variants_;
 };

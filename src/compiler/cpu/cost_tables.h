@@ -1,0 +1,35 @@
+// What the cost model knows of each family of CPUs. bench/costs.cpp measures the same operations.
+#pragma once
+
+#include "compiler/simd/access_costs.h"
+
+namespace lanewise::cpu {
+
+struct CpuCosts {
+  unsigned registers;
+  simd::AccessCosts access;
+};
+
+inline constexpr CpuCosts kIntelAvx512{32, {.gather = 0.95, .scatter = 1.4}};
+inline constexpr CpuCosts kAmdAvx512{32, {.gather = 1.3, .scatter = 2.2}};
+inline constexpr CpuCosts kIntelAvx2{
+    16, {.registerBits = 256, .maskedStore = 1.5, .permute = 2, .gather = 1, .scatter = 2}};
+/// Its masked store is microcoded, and so is its gather, for which loads and inserts stand in.
+inline constexpr CpuCosts kAmdAvx2{
+    16, {.registerBits = 256, .maskedStore = 6, .permute = 2, .gather = 1.4, .scatter = 2}};
+inline constexpr CpuCosts kAvx{
+    16, {.registerBits = 256, .maskedStore = 2, .permute = 3, .gather = 1.6, .scatter = 2}};
+inline constexpr CpuCosts kSse{
+    16, {.registerBits = 128, .maskedStore = 6, .permute = 1.5, .gather = 1.6, .scatter = 2}};
+
+/// `has` answers for a feature as LLVM names it.
+const CpuCosts &costsFor(auto has) {
+  const bool isAmd = has("sse4a");
+  if (has("avx512f"))
+    return isAmd ? kAmdAvx512 : kIntelAvx512;
+  if (has("avx2"))
+    return isAmd ? kAmdAvx2 : kIntelAvx2;
+  return has("avx") ? kAvx : kSse;
+}
+
+} // namespace lanewise::cpu
