@@ -7,10 +7,13 @@ from dataclasses import replace
 from generator import cooperation, statements
 from generator import values as v
 from generator.expressions import Expressions
-from generator.scope import Array, Draft, Exit, Lines, Maker, Scope, braced
+from generator.scope import Aggregate, Array, Draft, Exit, Lines, Maker, Scope, braced
 from generator.values import Value, binary, literal
 
 MAX_DEPTH = 4
+# Dead code, with which a function that is called four times is too large to be inlined.
+PRELUDE = "#define X4(code) code code code code\nstatic int helper0(void) { return 0; }\n"
+BALLAST = "if (helper0()) { X4(X4(X4(X4(X4(local_sum = local_sum * 3 + (uint)value;))))) }"
 
 
 def statement(draft: Draft, scope: Scope) -> Lines:
@@ -35,7 +38,7 @@ def statement(draft: Draft, scope: Scope) -> Lines:
         switch: 1.2 * nests,
         tangle: 0.8 * nests,
         labelled: 0.7 * nests,
-        call: 1.2 * nests,
+        call: 3.5 * nests,
         **dict.fromkeys(scope.idioms, 1.5 * nests),
     }
     if scope.group:
@@ -190,7 +193,7 @@ def call(draft: Draft, scope: Scope) -> Lines:
         [each for each in scope.variables if not each.uniform and "." not in each.text]
     )
     inner = Scope(
-        constants=[value.named("value")],
+        constants=[Value("get_global_id(0)", v.ULONG, 0, 2**33), value.named("value")],
         variables=[v.stored("local_sum", v.UINT), v.stored("(*target)", target.type)],
         exits=[Exit("return local_sum;", together)],
         group=scope.group if together else None,
@@ -207,14 +210,27 @@ def call(draft: Draft, scope: Scope) -> Lines:
         parameters.append(f"{pointer}data")
         arguments.append(address)
 
-    qualifier = draft.choice(["", "static ", "__attribute__((noinline)) "])
-    body = ["uint local_sum = 1;", *block(draft, inner), "return local_sum;"]
+    if scope.aggregates and draft.chance(0.5):
+        type = draft.choice(scope.aggregates).type
+        parameters.append(f"{type} whole")
+        arguments.append(statements.aggregate_value(draft, scope, type))
+        inner.aggregates.append(Aggregate("whole", type, 1, writable=True))
+        members = statements.members(type).items()
+        inner.variables += [v.stored(f"whole.{member}", each) for member, each in members][-2:]
+
+    is_large = not together and draft.chance(0.6)
+    qualifier = draft.choice(["__attribute__((noinline)) ", "", "static "][: 1 if is_large else 3])
+    body = ["uint local_sum = 1;", *[BALLAST] * is_large, *block(draft, inner), "return local_sum;"]
+    if is_large and PRELUDE not in draft.helpers:
+        draft.helpers.insert(0, PRELUDE)
     draft.helpers += [*braced(f"{qualifier}uint {name}({', '.join(parameters)})", body), ""]
     result = draft.name("r")
     lines = [f"uint {result} = {name}({', '.join(arguments)});"]
-    if draft.chance(0.3):
-        arguments[0] = literal(value.high, value.type).text
-        lines.append(f"{result} ^= {name}({', '.join(arguments)});")
+    for _ in range(3 if is_large else draft.chance(0.3)):
+        if draft.chance(0.3):
+            arguments[0] = literal(value.high, value.type).text
+        guard = f"if {expressions.condition(0)} " if is_large and draft.chance(0.5) else ""
+        lines.append(f"{guard}{result} += {name}({', '.join(arguments)});")
     return lines + statements.absorb(
         draft, scope, binary(v.stored(result, v.UINT), "+", expressions.any(0))
     )

@@ -30,6 +30,64 @@ def tile_walk(draft: Draft, scope: Scope, group: Group) -> Lines:
     return ["#pragma nounroll", *braced(head, [*body, BARRIER])]
 
 
+def own_chunk(draft: Draft, scope: Scope, me: Value) -> Lines:
+    """The bounds differ between work-items, but the trip count does not."""
+    length = draft.randint(0, 9)
+    chunks = draft.buffer_argument("const uint", "chunks", (me.high + 1) * length + 1)
+    count = draft.scalar_argument(length) if draft.chance(0.5) else v.literal(length)
+    head = f"for (int e = {me} * {count}; e < ({me} + 1) * {count}; e++)"
+    body = statements.absorb(draft, scope, v.stored(f"{chunks}[e]", v.UINT))
+    return ["#pragma nounroll", *braced(head, body)]
+
+
+def last_axis_walk(draft: Draft, scope: Scope, local: list[int]) -> Lines:
+    """Neighbours in the last local dimension read neighbouring elements, as in generated code."""
+    pitch, count = local[-1] + draft.choice([0, 0, 5]), draft.scalar_argument(draft.randint(1, 5))
+    planes = draft.buffer_argument("const uint", "planes", local[0] * 40 * pitch)
+    index = f"(get_local_id(0) * 40 + e) * {pitch} + get_local_id({len(local) - 1})"
+    body = statements.absorb(draft, scope, v.stored(f"{planes}[{index}]", v.UINT))
+    return ["#pragma nounroll", *braced(f"for (int e = 0; e < {count}; e++)", body)]
+
+
+def clamped_neighbour(draft: Draft, scope: Scope, width: int) -> Lines:
+    """The clamp may change only the indices of work-items that do not use them, as in a stencil."""
+    id, shift = "(int)get_local_id(0)", draft.choice([-2, -1, 1, 3])
+    row = draft.buffer_argument("const uint", "row", width + 3)
+    first, last = draft.scalar_argument(1), draft.scalar_argument(max(width - 2, 1))
+    margin = draft.scalar_argument(draft.randint(0, 4))
+    neighbour = v.stored(f"{row}[min(max({id} + {shift}, {first}), {last})]", v.UINT)
+    inside = f"if ({id} >= {margin} && {id} < {width} - {margin})"
+    return braced(inside, statements.absorb(draft, scope, neighbour))
+
+
+def rounded_range(draft: Draft, scope: Scope, count: Value) -> Lines:
+    """The loop in which SYCL wraps a kernel whose range it has rounded."""
+    total = draft.scalar_argument(draft.randint(count.high // 2, 3 * count.high))
+    id = Value("id", v.ULONG, 0, total.high - 1)
+    own = v.stored(f"{draft.buffer_argument('uint', 'all', total.high)}[id]", v.UINT)
+    body = statements.update(draft, own, Expressions(draft, scope.nested(False, [id])).any(2))
+    body += ["id += get_global_size(0);", f"if (id >= {total}) id = first, done = 1;"]
+    head = f"for (ulong first = get_global_id(0), id = first, done = id >= {total}; !done;)"
+    return braced(head, ["uint sum = 1;", *body])
+
+
+def strided_sum(draft: Draft, scope: Scope, me: Value, count: Value, group: Group | None) -> Lines:
+    """A grid-stride loop whose rounds carry sums, which a group may then exchange."""
+    total = draft.scalar_argument(draft.randint(20 * count.high, 24 * count.high))
+    counter = Value(draft.name("i"), me.type, 0, total.high - 1)
+    terms = draft.buffer_argument("const uint", "terms", total.high)
+    lines = ["uint sum = 1;", *statements.variable(draft, scope, False)]
+    other, inner = scope.variables[-1], scope.nested(False, [counter])
+    body = [f"sum = sum * 3 + {terms}[{counter}];"]
+    body += statements.update(draft, other, Expressions(draft, inner).any(1))
+    head = f"{counter.type.name} {counter} = {me}; {counter} < {total}; {counter} += {count}"
+    lines += [*braced(f"for ({head})", body), f"sum ^= {v.cast(v.unsigned(other), v.UINT)};"]
+    if group:
+        lines += [f"local uint tile[{group.size.high}];", f"tile[{group.index}] = sum;", BARRIER]
+        lines.append(f"sum += tile[{group.size} - 1 - {group.index}] * 5;")
+    return [*lines, f"{draft.buffer_argument('uint', 'result', count.high)}[{me}] = sum;"]
+
+
 def stream(draft: Draft, scope: Scope, me: Value, count: Value) -> Lines:
     """A kernel that is one grid-stride loop and carries only its counter runs in rounds."""
     total = draft.scalar_argument(draft.randint(20 * count.high, 24 * count.high))

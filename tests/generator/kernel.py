@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from generator import control, idioms, statements
@@ -63,10 +63,10 @@ def _query(name: str, dimension: int | str, low: int, high: int, uniform: bool =
 class _Kernel:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
-        self.streams = draft.chance(0.07)
+        self.streams = draft.chance(0.13)
         self.range = _long_row(draft) if self.streams else _range(draft)
         self.synchronises = not self.streams and draft.chance(0.45)
-        self.sees_groups = self.synchronises or draft.chance(0.25)
+        self.sees_groups = self.synchronises or draft.chance(0.35)
         self.scope = Scope(variables=[v.stored("sum", v.UINT)])
         self.lines: Lines = []
 
@@ -78,7 +78,7 @@ class _Kernel:
         self._global_ids()
         self._inputs()
         if self.streams:
-            self.lines += idioms.stream(draft, scope, self.me, self.count)
+            self.lines += self._stream(group)
             return
         result = self._outputs()
         if not self.synchronises and draft.chance(0.15):
@@ -88,18 +88,19 @@ class _Kernel:
         self._atomics()
         self.lines.append("uint sum = 1;")
         self.lines += statements.variable(draft, scope, False) + statements.variable(draft, scope)
-        if draft.chance(0.08):
-            self.lines += draft.site(lambda: idioms.row_walk(draft, scope, self.me), lambda _: [])
+        local = self.range.local
+        self._perhaps(0.1, lambda: idioms.row_walk(draft, scope, self.me))
+        self._perhaps(0.08, lambda: idioms.own_chunk(draft, scope, self.me))
+        if group:
+            self._perhaps(0.2, lambda: idioms.clamped_neighbour(draft, scope, local[0]))
+        if group and len(local) > 1:
+            self._perhaps(0.4, lambda: idioms.last_axis_walk(draft, scope, local))
         if group and self.synchronises:
             scope.group = group
             if draft.chance(0.8):
                 self._tile(group)
-            if draft.chance(0.3):
-                self.lines += draft.site(lambda: stage(draft, scope, group), lambda _: [])
-            if draft.chance(0.15):
-                self.lines += draft.site(
-                    lambda: idioms.tile_walk(draft, scope, group), lambda _: []
-                )
+            self._perhaps(0.3, lambda: stage(draft, scope, group))
+            self._perhaps(0.15, lambda: idioms.tile_walk(draft, scope, group))
 
         ways_out = ["return;", f"{{ {result} = sum; return; }}"]
         scope.exits = [Exit(draft.choice(ways_out), self.synchronises)]
@@ -110,6 +111,18 @@ class _Kernel:
             scope.group, scope.exits = None, [Exit(draft.choice(ways_out), False)]
             self.lines += control.leave(draft, scope) + control.statement(draft, scope)
         self._checksum(result)
+
+    def _perhaps(self, probability: float, make: Callable[[], Lines]) -> None:
+        if self.draft.chance(probability):
+            self.lines += self.draft.site(make, lambda _: [])
+
+    def _stream(self, group: Group | None) -> Lines:
+        draft, scope = self.draft, self.scope
+        if draft.chance(0.25):
+            return idioms.rounded_range(draft, scope, self.count)
+        if draft.chance(0.5):
+            return idioms.strided_sum(draft, scope, self.me, self.count, group)
+        return idioms.stream(draft, scope, self.me, self.count)
 
     def _bind(self, name: str, value: Value) -> Value:
         wanted = self.draft.weighted({v.INT: 6, v.UINT: 2, v.ULONG: 1})
@@ -159,7 +172,7 @@ class _Kernel:
             self.lines.append(f"if ({' || '.join(tests)}) return;")
 
         axes = list(zip(ids, extents, strict=True))
-        (me, count), *slower = axes[::-1] if draft.chance(0.15) else axes
+        (me, count), *slower = axes[::-1] if draft.chance(0.3) else axes
         for id, extent in slower:
             me, count = binary(binary(id, "*", count), "+", me), binary(count, "*", extent)
         self.me, self.count = self._bind("me", me), count

@@ -1,6 +1,5 @@
 #include "compiler/cpu/gapped_stores.h"
 
-#include "abi/cpu_launch.h"
 #include "compiler/cpu/launch_values.h"
 #include "compiler/support/tally.h"
 
@@ -54,7 +53,7 @@ bool isInScratch(const Value *address) {
   if (address->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Local))
     return true;
   const auto *root = dyn_cast<llvm::Argument>(getUnderlyingObject(address, 0));
-  return root && root->getParent()->getName() == kEntrySymbol && root->getArgNo() == kScratch;
+  return root && isScratch(*root);
 }
 
 /// With a lane on, the vector lies within the scratch memory and its margins. It may reach into

@@ -1,6 +1,5 @@
 #include "compiler/cpu/inlining.h"
 
-#include "abi/manifest.h"
 #include "compiler/cpu/atomics.h"
 #include "compiler/kernel/collectives.h"
 #include "compiler/kernel/implicit_values.h"
@@ -8,8 +7,10 @@
 #include "compiler/simd/linearisation.h"
 #include "compiler/support/failure.h"
 #include "compiler/support/llvm_passes.h"
+#include "compiler/support/more_parameters.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -19,27 +20,48 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-/// Past this size a function takes in only callees that are small or cannot stay out of line.
-constexpr uint64_t kComfortableInstructions = 150'000;
+constexpr StringLiteral kLargeCallee = "lanewise.large";
 constexpr uint64_t kSmallCallee = 50;
-constexpr uint64_t kMostUnwantedInstructions = 6'000;
 constexpr uint64_t kMostInstructions = 2'000'000;
+
+/// In instructions.
+struct Budget {
+  /// For all copies of one function but the first.
+  uint64_t copies;
+  /// Past this a function takes in only callees that are small or cannot stay out of line.
+  uint64_t caller;
+};
+constexpr Budget kQuick{8'000, 20'000};
+constexpr Budget kTuned{40'000, 60'000};
+constexpr uint64_t kCopiesOfNoInline = 6'000;
+
+Budget budgetFor(const KernelManifest &manifest, Effort effort) {
+  // Most of an image function folds away once it is inlined.
+  if (any_of(manifest.arguments,
+             [](const Argument &argument) { return argument.kind == ArgumentKind::Image; }))
+    return {kMostInstructions, 150'000};
+  // Outside the default mode, folding a constant argument may change a result.
+  return effort == Effort::Tuned || manifest.floatMode != FloatMode{} ? kTuned : kQuick;
+}
 
 bool isLocalVariable(const Value *value) {
   const auto *variable = dyn_cast<GlobalVariable>(value);
   return variable && variable->getAddressSpace() == static_cast<unsigned>(AddressSpace::Local);
 }
 
-/// A call runs lane by lane, so `noinline` is obeyed only where that costs little or saves much.
-bool staysOutOfLine(const CallInst &call, uint64_t calleeSize) {
-  const Function &callee = *call.getCalledFunction();
-  return callee.hasFnAttribute(Attribute::NoInline) &&
-         (isMachineOperation(callee) || simd::isRarelyEntered(*call.getParent()) ||
-          calleeSize * (callee.getNumUses() - 1) > kMostUnwantedInstructions);
+bool isNoInline(const CallInst &call) {
+  return call.getCalledFunction()->hasFnAttribute(Attribute::NoInline);
+}
+
+bool losesNothingOutOfLine(const CallInst &call) {
+  return isNoInline(call) && (isMachineOperation(*call.getCalledFunction()) ||
+                              simd::isRarelyEntered(*call.getParent()));
 }
 
 class Inliner {
 public:
+  explicit Inliner(Budget budget) : budget_(budget) {}
+
   /// Callees first, so that each is flattened once however often it is called.
   Error flatten(Function &function) {
     if (function.isDeclaration() || summaries_.contains(&function))
@@ -61,10 +83,11 @@ public:
       if (Error error = flatten(callee))
         return error;
       const Summary inner = summaries_.at(&callee);
-      const bool isAffordable =
-          inner.size < kSmallCallee || summary.size + inner.size < kComfortableInstructions;
-      if (!inner.mustBeInlined && (staysOutOfLine(*call, inner.size) || !isAffordable)) {
-        passImplicitValues(*call);
+      const bool isCold = losesNothingOutOfLine(*call);
+      if (!inner.mustBeInlined && (isCold || !isAffordable(*call, summary.size, inner.size))) {
+        Function &called = passImplicitValues(*call);
+        if (!isCold)
+          called.addFnAttr(kLargeCallee);
         continue;
       }
       summary.size += inner.size;
@@ -82,6 +105,14 @@ public:
   }
 
 private:
+  bool isAffordable(const CallInst &call, uint64_t callerSize, uint64_t calleeSize) const {
+    const uint64_t copies = calleeSize * (call.getCalledFunction()->getNumUses() - 1);
+    if (isNoInline(call) && copies > kCopiesOfNoInline)
+      return false;
+    return calleeSize < kSmallCallee ||
+           (copies <= budget_.copies && callerSize + calleeSize < budget_.caller);
+  }
+
   /// A copy of a function that is given, as last parameters, the implicit values that it asks for.
   struct Supplied {
     Function *function = nullptr;
@@ -89,74 +120,60 @@ private:
   };
 
   static Supplied supply(Function &original) {
-    MapVector<Function *, SmallVector<CallInst *>> callsOfQuery;
+    MapVector<Function *, ImplicitQuery> queries;
     for (Instruction &instruction : instructions(original))
-      if (asImplicitQuery(instruction))
-        callsOfQuery[cast<CallInst>(instruction).getCalledFunction()].push_back(
-            cast<CallInst>(&instruction));
-    if (callsOfQuery.empty())
+      if (const std::optional<ImplicitQuery> query = asImplicitQuery(instruction))
+        queries.try_emplace(cast<CallInst>(instruction).getCalledFunction(), *query);
+    if (queries.empty())
       return {&original, {}};
 
-    Supplied supplied;
-    SmallVector<Type *> types(original.getFunctionType()->params());
-    for (const auto &[query, calls] : callsOfQuery) {
-      supplied.queries.push_back(*asImplicitQuery(*calls.front()));
-      types.push_back(query->getReturnType());
+    Function *copy = copyWithParameters(original, map_to_vector(queries.keys(), [](Function *one) {
+                                          return one->getReturnType();
+                                        }));
+    for (Instruction &call : make_early_inc_range(instructions(copy))) {
+      if (!asImplicitQuery(call))
+        continue;
+      const size_t index = queries.find(cast<CallInst>(call).getCalledFunction()) - queries.begin();
+      call.replaceAllUsesWith(copy->getArg(original.arg_size() + index));
+      call.eraseFromParent();
     }
-    supplied.function =
-        Function::Create(FunctionType::get(original.getReturnType(), types, false),
-                         original.getLinkage(), original.getName(), original.getParent());
-    ValueToValueMapTy copies;
-    for (const auto [from, to] : zip(original.args(), supplied.function->args()))
-      copies[&from] = &to;
-    SmallVector<ReturnInst *> returns;
-    CloneFunctionInto(supplied.function, &original, copies,
-                      CloneFunctionChangeType::LocalChangesOnly, returns);
-    // It may now reach memory through an implicit pointer.
-    supplied.function->removeFnAttr(Attribute::Memory);
-    for (const auto [index, entry] : enumerate(callsOfQuery))
-      for (const CallInst *call : entry.second) {
-        auto *copy = cast<Instruction>(copies[call]);
-        copy->replaceAllUsesWith(supplied.function->getArg(original.arg_size() + index));
-        copy->eraseFromParent();
-      }
-    return supplied;
+    return {copy, to_vector(queries.values())};
   }
 
-  void passImplicitValues(CallInst &call) {
+  /// Returns the function that is then called.
+  Function &passImplicitValues(CallInst &call) {
     Function &callee = *call.getCalledFunction();
     if (!supplied_.contains(&callee))
       supplied_[&callee] = supply(callee);
     const Supplied &supplied = supplied_.at(&callee);
-    if (supplied.function == &callee)
-      return;
     IRBuilder<> builder(&call);
-    SmallVector<Value *> arguments(call.args());
-    for (const ImplicitQuery query : supplied.queries)
-      arguments.push_back(emitImplicitQuery(builder, query));
-    CallInst *replacement = builder.CreateCall(supplied.function, arguments);
-    replacement->setAttributes(call.getAttributes());
-    replacement->removeFnAttr(Attribute::Memory);
-    call.replaceAllUsesWith(replacement);
-    call.eraseFromParent();
+    if (supplied.function != &callee)
+      redirectCall(call, *supplied.function,
+                   map_to_vector(supplied.queries, [&](ImplicitQuery query) -> Value * {
+                     return emitImplicitQuery(builder, query);
+                   }));
+    return *supplied.function;
   }
 
   struct Summary {
     uint64_t size = 0;
     bool mustBeInlined = false;
   };
+  Budget budget_;
   DenseMap<const Function *, Summary> summaries_;
   DenseMap<const Function *, Supplied> supplied_;
 };
 
 } // namespace
 
-Error inlineCalls(Function &kernel) {
+bool isLargeCallee(const Function &function) { return function.hasFnAttribute(kLargeCallee); }
+
+Error inlineCalls(Function &kernel, const KernelManifest &manifest, Effort effort) {
   Module &module = *kernel.getParent();
   for (GlobalVariable &variable : module.globals())
     if (isLocalVariable(&variable))
       convertUsersOfConstantsToInstructions({&variable});
-  if (Error error = Inliner().flatten(kernel))
+  if (Error error = Inliner(budgetFor(manifest, effort)).flatten(kernel))
     return error;
   for (Function &function : module)
     if (!function.isDeclaration())

@@ -10,6 +10,8 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
+constexpr StringLiteral kScratchAttribute = "lanewise.scratch";
+
 std::optional<size_t> contextOffset(ImplicitValue value) {
   switch (value) {
   case ImplicitValue::EnqueuedLocalSize:
@@ -51,6 +53,7 @@ LaunchValues::LaunchValues(const ItemFunction &item, const KernelManifest &manif
       GlobalValue::ExternalLinkage, kEntrySymbol, item.function->getParent());
   entry_->addFnAttrs(
       AttrBuilder(builder.getContext(), item.function->getAttributes().getFnAttrs()));
+  markAsScratch(*entry_->getArg(kScratch));
   entry_->addParamAttr(kScratch,
                        Attribute::getWithAlignment(builder.getContext(), Align(kLaunchAlignment)));
   builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "entry", entry_));
@@ -66,6 +69,14 @@ LaunchValues::LaunchValues(const ItemFunction &item, const KernelManifest &manif
       value = inScratch(builder.getInt64(input.index), type);
     values_.push_back(value);
   }
+}
+
+void markAsScratch(llvm::Argument &parameter) {
+  parameter.addAttr(Attribute::get(parameter.getContext(), kScratchAttribute));
+}
+
+bool isScratch(const llvm::Argument &parameter) {
+  return parameter.hasAttribute(kScratchAttribute);
 }
 
 Value *LaunchValues::scratch() const { return entry_->getArg(kScratch); }

@@ -155,10 +155,16 @@ bool usesDivider(const Instruction &instruction) {
          (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
 }
 
-bool isRealCall(const Instruction &instruction) {
+std::optional<simd::Callees::Cycles> cyclesOfCall(const Instruction &instruction,
+                                                  const simd::ShapeAnalysis &shapes) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   const Function *callee = call ? call->getCalledFunction() : nullptr;
-  return call && (!callee || (!callee->isDeclaration() && !isMachineOperation(*callee)));
+  if (!call || (callee && (callee->isDeclaration() || isMachineOperation(*callee))))
+    return std::nullopt;
+  const simd::Chunk &chunk = shapes.chunk();
+  if (const auto estimate = chunk.callees ? chunk.callees->cyclesOf(*call, shapes) : std::nullopt)
+    return estimate;
+  return {{kCallCycles, kCallCycles * chunk.lanes}};
 }
 
 } // namespace lanewise::cpu

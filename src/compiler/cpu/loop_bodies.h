@@ -8,6 +8,8 @@ namespace lanewise::cpu {
 
 inline constexpr int64_t kLineBytes = 64;
 inline constexpr unsigned kAssumedTrips = 24;
+/// For a call that stays out of line: its own cost, and all of one whose callee is not estimated.
+inline constexpr double kCallCycles = 25;
 
 /// Tells the estimates that a loop has this many times fewer iterations than they would assume.
 void markAsShort(llvm::Loop &loop, unsigned factor);
@@ -54,7 +56,8 @@ bool isFree(const llvm::Instruction &instruction);
 /// Division and square roots, which have a slow unit of their own.
 bool usesDivider(const llvm::Instruction &instruction);
 
-/// Whether this is a call that stays out of line.
-bool isRealCall(const llvm::Instruction &instruction);
+/// Nothing unless this is a call that stays out of line.
+std::optional<simd::Callees::Cycles> cyclesOfCall(const llvm::Instruction &instruction,
+                                                  const simd::ShapeAnalysis &shapes);
 
 } // namespace lanewise::cpu

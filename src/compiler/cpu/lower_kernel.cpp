@@ -3,11 +3,13 @@
 
 #include "compiler/cpu/alias_scopes.h"
 #include "compiler/cpu/atomics.h"
+#include "compiler/cpu/cpu_costs.h"
 #include "compiler/cpu/decisive_arguments.h"
 #include "compiler/cpu/entry_point.h"
 #include "compiler/cpu/explanation.h"
 #include "compiler/cpu/hidden_constants.h"
 #include "compiler/cpu/inlining.h"
+#include "compiler/cpu/lane_callees.h"
 #include "compiler/cpu/lane_calls.h"
 #include "compiler/cpu/lane_count.h"
 #include "compiler/cpu/lane_dimension.h"
@@ -45,6 +47,8 @@ const Tally kScalarRestarts("scalar-restarts");
 
 constexpr unsigned kMostUnrollRounds = 4;
 constexpr size_t kMostBlocksOnLanes = 3000;
+/// Past this, quick code only tidies the functions that it calls.
+constexpr unsigned kMostQuickInstructions = 30'000;
 /// Scalar regions that take this many times as long as the rest decide the layout for all.
 constexpr double kScalarDominance = 8;
 
@@ -58,6 +62,7 @@ struct Body {
   RegionGraph graph;
   std::vector<RegionCode> code;
   VariantInfo info;
+  std::vector<Function *> vectorCallees;
 
   /// The iterations that rounds leave over are few.
   const RegionCode &heaviest() const {
@@ -91,7 +96,7 @@ public:
 
   Expected<VariantInfo> run(Function &kernel) {
     prepareFunctions();
-    if (Error error = inlineCalls(kernel))
+    if (Error error = inlineCalls(kernel, manifest_, key_.effort))
       return error;
     for (Function &function : module_)
       if (!function.isDeclaration())
@@ -104,9 +109,6 @@ public:
     ItemFunction item =
         makeItemFunction(kernel, manifest_, key_, chooseGeometry(manifest_, key_, needs));
     observe_("item", module_);
-    for (Function &function : module_)
-      if (!function.isDeclaration() && &function != item.function)
-        finishOutOfLine(function);
 
     if (isTooBranchyForLanes(item))
       item.geometry.lanes = 1;
@@ -122,7 +124,7 @@ public:
       body = compileItem(item, cooperate);
       body.explainAs(declined);
     }
-    auto &[graph, code, info] = body;
+    auto &[graph, code, info, vectorCallees] = body;
     for (const RegionCode &region : code)
       if (region.lanes == 1)
         finishScalarRegion(*region.careful, key_, machine_);
@@ -138,13 +140,23 @@ public:
     inlineMachineOperations(module_);
     runLlvmPasses(module_, "globaldce", &machine_);
     observe_("entry", module_);
-    unlockLocalAtomics(*entry);
-    allowAnyAlignment(*entry);
+    const bool optimisesCallees =
+        isTuned() || module_.getInstructionCount() < kMostQuickInstructions;
+    for (Function &function : module_) {
+      if (function.isDeclaration())
+        continue;
+      if (is_contained(vectorCallees, &function))
+        optimiseVectorCode(function);
+      else if (&function != entry)
+        finishScalarCallee(function, optimisesCallees);
+      unlockLocalAtomics(function);
+      allowAnyAlignment(function);
+    }
     const StreamHints hints = lowerStreams(*entry, key_);
     kStreamingStores.add(hints.bypassesCache);
     kPrefetches.add(hints.mayPrefetch);
     info.rivals = proposeRivals(key_, body.heaviest(), hints);
-    optimiseEntry(*entry);
+    optimiseVectorCode(*entry);
     for (Function &function : module_)
       if (!function.isDeclaration())
         fitToMachine(function, key_.effort, machine_);
@@ -161,8 +173,11 @@ private:
 
   /// Masks for that many blocks would take long to compile, and run slowly.
   bool isTooBranchyForLanes(const ItemFunction &item) const {
+    size_t blocks = item.function->size();
+    for (const Function &callee : module_)
+      blocks += isLargeCallee(callee) ? callee.size() : 0;
     return !manifest_.usesSubGroups && key_.schedule.plan == kModelPlan &&
-           key_.check == CheckLevel::Off && item.function->size() > kMostBlocksOnLanes;
+           key_.check == CheckLevel::Off && blocks > kMostBlocksOnLanes;
   }
 
   std::optional<ItemFunction> copyIfLanesWouldChange(const ItemFunction &item) const {
@@ -170,7 +185,7 @@ private:
       return isa<AllocaInst, MemIntrinsic>(instruction) || instruction.getType()->isVectorTy();
     };
     if (item.geometry.lanes == 1 || manifest_.usesSubGroups || key_.schedule.plan != kModelPlan ||
-        none_of(instructions(item.function), isChanged))
+        (none_of(instructions(item.function), isChanged) && none_of(module_, isLargeCallee)))
       return std::nullopt;
     ItemFunction copy = item;
     ValueToValueMapTy copies;
@@ -179,10 +194,15 @@ private:
   }
 
   Body compileItem(ItemFunction &item, bool itemsCooperate) {
+    std::vector<Function *> callees;
+    if (item.geometry.lanes > 1)
+      callees = copyCalleesForLanes(item);
+    for (Function *callee : callees)
+      optimiseCallee(*callee, true);
     const AliasScopes scopes(item, manifest_, key_.disjointBuffers);
     optimiseItem(item, scopes);
     Body body{.info = {.decisiveArguments = findDecisiveArguments(item, manifest_)}};
-    auto &[graph, code, info] = body;
+    auto &[graph, code, info, vectorCallees] = body;
     observe_("scalar", module_);
 
     // Scalar code keeps its switches, unless barriers need the shapes of its values.
@@ -204,7 +224,9 @@ private:
     if (item.geometry.traversal == Traversal::Fused)
       info.laneDimension = item.geometry.laneDimension;
     layOutLocalPlanes(item, key_.smallBuffers);
-    graph = cut(item, info.mayWait);
+    graph = cut(item, callees, info.mayWait);
+    for (Function *callee : callees)
+      run(*callee, {kTidy, "loop-mssa(licm),adce"});
     for (Region &region : graph.regions) {
       optimiseRegion(region, scopes);
       // Every work-item of a round must report whether it goes on.
@@ -214,8 +236,10 @@ private:
     }
     observe_("regions", module_);
 
+    VectorCallees forms(costsOf(machine_), key_.schedule.plan != kModelPlan);
     for (const Region &region : graph.regions)
-      code.push_back(compileRegion(region, {item, manifest_, key_, machine_}));
+      code.push_back(compileRegion(region, {item, manifest_, key_, machine_, forms}));
+    vectorCallees = forms.vectorForms();
     return body;
   }
 
@@ -246,12 +270,24 @@ private:
     wrapSignedOverflow(function);
   }
 
-  void finishOutOfLine(Function &function) {
-    run(function, {kPromote, kTidy});
+  void finishScalarCallee(Function &function, bool mayOptimise) {
+    if (mayOptimise && isLargeCallee(function) && !isLaneCallee(&function))
+      optimiseCallee(function, false);
+    else
+      run(function, {kPromote, kTidy});
     for (Instruction &instruction : instructions(function))
       preventDivisionTrap(instruction);
-    unlockLocalAtomics(function);
-    allowAnyAlignment(function);
+  }
+
+  void optimiseCallee(Function &function, bool isOnLanes) {
+    if (isOnLanes)
+      ignorePrivateVolatile(function);
+    run(function, {kPromote, "infer-generic-pointers"});
+    if (isOnLanes)
+      splitVectors(function);
+    optimiseLoops(function);
+    if (isOnLanes)
+      splitVectors(function);
   }
 
   void optimiseItem(const ItemFunction &item, const AliasScopes &scopes) {
@@ -267,22 +303,26 @@ private:
     if (!isScalar)
       splitVectors(function);
     scopes.annotate(function);
+    optimiseLoops(function);
+    if (!isScalar)
+      splitVectors(function);
+  }
+
+  void optimiseLoops(Function &function) {
     run(function, {kTidy, kShapeLoops, kTidy});
     for (unsigned round = 0; round < kMostUnrollRounds && unrollLoops(function, key_.effort);
          ++round)
       run(function, {"instsimplify", kPromote, kTidy});
     if (isTuned())
       run(function, {kPropagate, "loop-mssa(licm)", kTidy});
-    if (!isScalar)
-      splitVectors(function);
   }
 
-  RegionGraph cut(ItemFunction &item, bool mayWait) const {
+  RegionGraph cut(ItemFunction &item, ArrayRef<Function *> callees, bool mayWait) const {
     const std::optional<Region> round =
         mayWait ? std::nullopt : splitOffRounds(item, manifest_, key_);
     const std::vector<Barrier> barriers = isolateBarriers(item);
     markStreamsAcrossBarriers(*item.function, barriers, key_);
-    placePrivateMemory(item, barriers);
+    placePrivateMemory(item, callees, barriers);
     RegionGraph graph = cutIntoRegions(item, barriers);
     graph.runsInRounds = round.has_value();
     if (round)
@@ -295,7 +335,7 @@ private:
     run(*region.function, {"simplifycfg", kTidy, "loop-mssa(licm),adce"});
   }
 
-  void optimiseEntry(Function &entry) {
+  void optimiseVectorCode(Function &entry) {
     // Reassociation combines the operands that are ready first, which shortens a hash's chain.
     run(entry, {"sroa<preserve-cfg>,simplifycfg", kTidy, "reassociate,loop-mssa(licm)"});
     if (isTuned())

@@ -1,5 +1,6 @@
 #include "compiler/cpu/private_memory.h"
 
+#include "compiler/cpu/lane_callees.h"
 #include "compiler/simd/chunk.h"
 #include "compiler/support/tally.h"
 
@@ -16,11 +17,14 @@ namespace lanewise::cpu {
 namespace {
 
 const Tally kPrivateArrays("private-arrays");
+const Tally kPassedArrays("passed-arrays");
 
-/// Arrays between which some pointer chooses, with everything that points into them.
+/// Arrays between which some pointer or parameter chooses, with everything that points into them.
 struct Family {
   SmallVector<AllocaInst *, 1> arrays;
   SmallVector<Instruction *> accesses;
+  /// Of calls of functions on lanes.
+  SmallVector<Use *> arguments;
   /// Some pointer goes where it cannot be followed, or comes from there.
   bool escapes = false;
 };
@@ -37,13 +41,22 @@ Family findFamily(AllocaInst &first) {
       for (Value *source : cast<Instruction>(pointer)->operands())
         if (source->getType()->isPointerTy() && !isa<UndefValue>(source))
           pointers.insert(source);
+    } else if (auto *parameter = dyn_cast<llvm::Argument>(pointer);
+               parameter && isLaneCallee(parameter->getParent())) {
+      for (User *call : parameter->getParent()->users())
+        pointers.insert(call->getOperand(parameter->getArgNo()));
     } else {
       family.escapes = true;
       continue;
     }
 
-    for (const Use &use : pointer->uses()) {
+    for (Use &use : pointer->uses()) {
       auto *user = cast<Instruction>(use.getUser());
+      if (auto *call = dyn_cast<CallInst>(user); call && isLaneCallee(call->getCalledFunction())) {
+        family.arguments.push_back(&use);
+        pointers.insert(call->getCalledFunction()->getArg(use.getOperandNo()));
+        continue;
+      }
       if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1))
         family.accesses.push_back(user);
       else if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user))
@@ -63,14 +76,17 @@ public:
   bool separates(const Family &family) const {
     if (barriers_.empty() || family.escapes)
       return !barriers_.empty();
+    SmallVector<Instruction *> accesses = family.accesses;
+    for (const Use *argument : family.arguments)
+      accesses.push_back(cast<Instruction>(argument->getUser()));
     df_iterator_default_set<BasicBlock *> afterAccess;
-    for (Instruction *access : family.accesses)
+    for (Instruction *access : accesses)
       visit(access->getParent(), afterAccess);
     df_iterator_default_set<BasicBlock *> afterBarrier;
     for (const Barrier &barrier : barriers_)
       if (afterAccess.contains(barrier.block))
         visit(barrier.block, afterBarrier);
-    return any_of(family.accesses,
+    return any_of(accesses,
                   [&](Instruction *access) { return afterBarrier.contains(access->getParent()); });
   }
 
@@ -123,9 +139,12 @@ public:
   }
 
 private:
+  Value *input(FixedInput name) const {
+    return privateInput(*builder_.GetInsertBlock()->getParent(), name);
+  }
+
   Value *slot() {
-    return builder_.CreateZExt(item_.input(outlivesBarrier_ ? kSlot : kChunkSlot),
-                               builder_.getInt64Ty());
+    return builder_.CreateZExt(input(outlivesBarrier_ ? kSlot : kChunkSlot), builder_.getInt64Ty());
   }
 
   Value *times(Value *value, uint64_t factor) {
@@ -136,7 +155,7 @@ private:
     return builder_.CreateInBoundsGEP(builder_.getInt8Ty(), pointer, bytes);
   }
 
-  Value *memory() { return offsetBy(item_.input(kPrivateMemory), builder_.getInt64(start_)); }
+  Value *memory() { return offsetBy(input(kPrivateMemory), builder_.getInt64(start_)); }
 
   void layEndToEnd() {
     for (const auto [array, offset] : zip(family_.arrays, offsets_)) {
@@ -166,6 +185,11 @@ private:
       if (!outlivesBarrier_ && isa<StoreInst>(access))
         access->setMetadata(simd::kRepeatable, MDNode::get(builder_.getContext(), {}));
     }
+    kPassedArrays.add(!family_.arguments.empty());
+    for (Use *argument : family_.arguments) {
+      builder_.SetInsertPoint(cast<Instruction>(argument->getUser()));
+      argument->set(builder_.CreateIntToPtr(offsetOf(*argument), argument->get()->getType()));
+    }
     for (AllocaInst *array : family_.arrays) {
       array->replaceAllUsesWith(PoisonValue::get(array->getType()));
       array->eraseFromParent();
@@ -179,6 +203,10 @@ private:
       return builder_.getInt64(offsets_[array - family_.arrays.begin()]);
     if (Value *known = pointerOffsets_.lookup(pointer))
       return known;
+    if (auto *parameter = dyn_cast<llvm::Argument>(pointer)) {
+      IRBuilder<> builder(&parameter->getParent()->getEntryBlock().front());
+      return pointerOffsets_[pointer] = builder.CreatePtrToInt(pointer, builder.getInt64Ty());
+    }
 
     auto *instruction = cast<Instruction>(pointer);
     IRBuilder<> builder(instruction);
@@ -226,16 +254,18 @@ void ignorePrivateVolatile(Function &function) {
   }
 }
 
-void placePrivateMemory(ItemFunction &item, ArrayRef<Barrier> barriers) {
+void placePrivateMemory(ItemFunction &item, ArrayRef<Function *> callees,
+                        ArrayRef<Barrier> barriers) {
   if (item.geometry.lanes == 1 && barriers.empty())
     return;
   SmallVector<WeakVH> arrays;
-  for (Instruction &instruction : make_early_inc_range(instructions(item.function))) {
-    if (instruction.isLifetimeStartOrEnd())
-      instruction.eraseFromParent();
-    else if (isa<AllocaInst>(instruction))
-      arrays.emplace_back(&instruction);
-  }
+  for (Function *function : concat<Function *const>(ArrayRef(item.function), callees))
+    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+      if (instruction.isLifetimeStartOrEnd())
+        instruction.eraseFromParent();
+      else if (isa<AllocaInst>(instruction))
+        arrays.emplace_back(&instruction);
+    }
   const BarrierReach reach(barriers);
   for (Value *array : arrays) {
     if (!array)

@@ -102,6 +102,7 @@ private:
     simd::Chunk chunk = target_;
     chunk.isPartial = !isFast && (rowsAreShifted || !divides(0, geometry_.lanes));
     chunk.mayDecline = isFast;
+    chunk.callees = &options_.callees;
     return withTile(std::move(chunk), tile, function_, geometry_, rowsAreShifted);
   }
 
@@ -143,8 +144,9 @@ private:
     code_.gainOverScalar =
         scalar.deepest / vector * shareOfGainOnEitherGuess(careful, single, scalar);
     code_.loopsOverGathers = (tileCost_ ? *tileCost_ : single).loopsOverGathers();
-    const double charge = single.extraPieces() * kChargePerPiece +
-                          function_.getInstructionCount() * kChargePerInstruction;
+    const unsigned size =
+        function_.getInstructionCount() + options_.callees.instructionsToVectorise();
+    const double charge = single.extraPieces() * kChargePerPiece + size * kChargePerInstruction;
     const bool isScalar = *code_.gainOverScalar < 1 + std::min(charge, kMostCharge);
     code_.cycles = isScalar ? scalar.deepest : vector;
     return isScalar;

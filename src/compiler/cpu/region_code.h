@@ -3,6 +3,7 @@
 
 #include "compiler/cpu/regions.h"
 #include "compiler/cpu/tiling.h"
+#include "compiler/cpu/vector_callees.h"
 #include "compiler/simd/remarks.h"
 
 #include <llvm/Target/TargetMachine.h>
@@ -38,6 +39,7 @@ struct CodeOptions {
   const KernelManifest &manifest;
   const VariantKey &key;
   llvm::TargetMachine &machine;
+  VectorCallees &callees;
 };
 
 /// A region that stays scalar is left as it is, for finishScalarRegion().

@@ -17,7 +17,6 @@ constexpr double kErraticBranchCycles = 3;
 /// A lone work-item uses one element of each line that it fetches.
 constexpr double kNewLineCycles = 1;
 constexpr double kNewPageCycles = 4;
-constexpr double kCallCycles = 24;
 /// The share of a vector that a loop fills, for its short runs and its remainder.
 constexpr double kLoopVectorUse = 0.6;
 /// The share of work-items that take one side of a branch that depends on data.
@@ -28,7 +27,7 @@ struct Timing {
   double latency;
 };
 
-Timing timingOf(const Instruction &instruction) {
+Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shapes) {
   if (isFree(instruction) ||
       isa<GetElementPtrInst, ZExtInst, SExtInst, TruncInst, BitCastInst, FreezeInst>(instruction))
     return {0, 0};
@@ -36,7 +35,9 @@ Timing timingOf(const Instruction &instruction) {
     return {0.4, 6};
   if (isa<StoreInst>(instruction))
     return {0.8, 0};
-  if (instruction.mayWriteToMemory() || isRealCall(instruction))
+  if (const auto call = cyclesOfCall(instruction, shapes))
+    return {call->ofInstance, kCallCycles};
+  if (instruction.mayWriteToMemory())
     return {kCallCycles, kCallCycles};
   if (usesDivider(instruction))
     return {4, 13};
@@ -118,7 +119,7 @@ double scalarCyclesOf(const simd::ShapeAnalysis &shapes, const CpuCosts &costs, 
     double work = kLoopCycles;
     FetchedLines lines(shapes, body.loop);
     for (Instruction *instruction : body.code) {
-      double cycles = timingOf(*instruction).cycles;
+      double cycles = timingOf(*instruction, shapes).cycles;
       if (isErratic(*instruction, shapes) &&
           !(body.loop && body.loop->isLoopLatch(instruction->getParent())))
         cycles += kErraticBranchCycles;
@@ -126,7 +127,7 @@ double scalarCyclesOf(const simd::ShapeAnalysis &shapes, const CpuCosts &costs, 
       work += cycles * shareOf(*instruction->getParent(), shapes, shares);
     }
     const Chains chains =
-        chainsOf(body, [](const Instruction &step) { return timingOf(step).latency; });
+        chainsOf(body, [&](const Instruction &step) { return timingOf(step, shapes).latency; });
     // The CPU runs ahead into the next work-item, or the next iteration, about twice as far in the
     // instructions of scalar code.
     total += body.repeats * chains.timeFor(work, static_cast<double>(body.code.size()) / 2) /

@@ -16,7 +16,6 @@ constexpr double kNewLineCycles = 0.5;
 constexpr double kNewPageCycles = 6;
 /// For each lane that follows a row of its own, as their lines crowd each other out of the cache.
 constexpr double kOwnRowCycles = 1.2;
-constexpr double kCyclesPerLaneOfCall = 26;
 /// What each doubling of the work-items wastes on lanes that wait for others.
 constexpr double kDivergenceWaste = 0.12;
 /// The longest of a vector's trip counts over their mean, where those depend on data.
@@ -37,9 +36,8 @@ Timing timingOf(const Instruction &instruction, const simd::ShapeAnalysis &shape
     return {0, 0};
   if (shapes.shapeOf(&instruction).hasBase())
     return {0.05, 0};
-  if (shapes.chunk().modelOf(instruction) == simd::CallModel::Result::NotModelled &&
-      isRealCall(instruction))
-    return {kCyclesPerLaneOfCall * shapes.chunk().lanes, kCyclesPerLaneOfCall};
+  if (const auto call = cyclesOfCall(instruction, shapes))
+    return {call->ofVector, kCallCycles};
   if (instruction.mayWriteToMemory())
     return {24, 24};
   const double registers =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/simd/access_costs.h"
+#include "compiler/simd/remarks.h"
 #include "compiler/simd/shape.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -22,6 +23,25 @@ public:
                              llvm::ArrayRef<llvm::Value *> operands, llvm::Value *mask) const = 0;
 };
 
+class ShapeAnalysis;
+
+/// Functions that stay out of line, and may be called once for all lanes.
+class Callees {
+public:
+  struct Cycles {
+    double ofInstance;
+    /// By the faster of one call and a call for each lane.
+    double ofVector;
+  };
+
+  virtual ~Callees() = default;
+  virtual std::optional<Cycles> cyclesOf(const llvm::CallInst &call,
+                                         const ShapeAnalysis &caller) = 0;
+  /// A result of vectoriseCallee(), or null if each lane should make the call.
+  virtual llvm::Function *vectorFormOf(const llvm::CallInst &call, const ShapeAnalysis &caller,
+                                       Remarks *remarks) = 0;
+};
+
 struct Chunk {
   unsigned lanes = 1;
   /// The grid of parts. A value that is the same in several parts is computed once.
@@ -31,7 +51,7 @@ struct Chunk {
   std::vector<Shape> arguments;
   /// The same, taking the lanes of all parts as one vector. Not needed for a single part.
   std::vector<Shape> wholeArguments;
-  /// Only some of the first lanes may be on. Needs a chunk of one part.
+  /// Some lanes may be off at the start. Needs a chunk of one part.
   bool isPartial = false;
   /// The code may test its guesses before it has any effect, and decline to run if they are wrong.
   bool mayDecline = false;
@@ -46,6 +66,7 @@ struct Chunk {
   bool convertsLongs = false;
   AccessCosts costs;
   const CallModel *calls = nullptr;
+  Callees *callees = nullptr;
 
   unsigned parts() const { return columns * rows; }
   /// How many registers a vector of such elements fills.

@@ -18,6 +18,15 @@ Type *memberType(Type *type, unsigned index) {
   return GetElementPtrInst::getTypeAtIndex(type, index);
 }
 
+Type *widenType(Type *type, unsigned lanes) {
+  if (!type->isAggregateType() && !type->isVectorTy())
+    return FixedVectorType::get(type, lanes);
+  SmallVector<Type *> members;
+  for (unsigned index = 0; index < memberCount(type); ++index)
+    members.push_back(widenType(memberType(type, index), lanes));
+  return StructType::get(type->getContext(), members);
+}
+
 Value *extractMember(IRBuilderBase &builder, Value *whole, unsigned index) {
   return whole->getType()->isVectorTy() ? builder.CreateExtractElement(whole, index)
                                         : builder.CreateExtractValue(whole, index);
@@ -89,14 +98,7 @@ Parts Emitter::makeBases(const Value &value, function_ref<Value *(unsigned)> mak
   });
 }
 
-Type *Emitter::widenType(Type *type) const {
-  if (!type->isAggregateType() && !type->isVectorTy())
-    return FixedVectorType::get(type, chunk.lanes);
-  SmallVector<Type *> members;
-  for (unsigned index = 0; index < memberCount(type); ++index)
-    members.push_back(widenType(memberType(type, index)));
-  return StructType::get(type->getContext(), members);
-}
+Type *Emitter::widenType(Type *type) const { return simd::widenType(type, chunk.lanes); }
 
 Value *Emitter::splat(Value *scalar) {
   Type *type = widenType(scalar->getType());

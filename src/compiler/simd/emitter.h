@@ -69,6 +69,7 @@ public:
   /// Returns false from the function unless the condition holds.
   void declineUnless(llvm::Value *condition);
 
+  Remarks *remarks() const { return remarks_; }
   void remark(const llvm::Instruction &instruction, Remark::Kind kind, int64_t strideBytes = 0);
 
 private:
@@ -81,6 +82,7 @@ private:
 /// How many elements a struct, an array or a short vector has; 0 for any other type.
 unsigned memberCount(const llvm::Type *type);
 llvm::Type *memberType(llvm::Type *type, unsigned index);
+llvm::Type *widenType(llvm::Type *type, unsigned lanes);
 llvm::Value *extractMember(llvm::IRBuilderBase &builder, llvm::Value *whole, unsigned index);
 llvm::Value *insertMember(llvm::IRBuilderBase &builder, llvm::Value *whole, llvm::Value *member,
                           unsigned index);

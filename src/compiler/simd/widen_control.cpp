@@ -39,7 +39,7 @@ public:
       else if (node.loop)
         emitLoopEnd(index);
       else
-        builder_.CreateRet(builder_.getTrue());
+        emitExit();
     }
     DominatorTree dominators(*builder_.GetInsertBlock()->getParent());
     PromoteMemToReg(variables_, dominators);
@@ -92,6 +92,27 @@ private:
 
   Value *anyLane() { return emitter_.any(emitter_.maskOf(0, 0)); }
 
+  void emitExit() {
+    if (result_)
+      builder_.CreateRet(read(result_));
+    else if (Type *type = builder_.getCurrentFunctionReturnType(); type->isIntegerTy(1))
+      builder_.CreateRet(builder_.getTrue());
+    else
+      builder_.CreateRet(type->isVoidTy() ? nullptr : PoisonValue::get(type));
+  }
+
+  void keepResult(const BasicBlock &block) {
+    const auto *exit = dyn_cast<ReturnInst>(block.getTerminator());
+    if (!exit || !exit->getReturnValue())
+      return;
+    Value *value = emitter_.vector(exit->getReturnValue(), 0);
+    if (result_)
+      value = emitter_.blend(emitter_.mask[0], value, read(result_));
+    else
+      result_ = newVariables(value->getType(), 0).front();
+    builder_.CreateStore(value, result_);
+  }
+
   void emitBlock(unsigned index) {
     const Node &node = nodes_[index];
     NodeState &state = states_[index];
@@ -115,6 +136,7 @@ private:
       (shape.isLinear() ? widened.base : widened.vector) = std::move(values);
     }
     emitInstructions(*node.block);
+    keepResult(*node.block);
     for (const unsigned child : state.children)
       clearVariables(child);
     emitBranch(node, state);
@@ -285,6 +307,7 @@ private:
   std::vector<NodeState> states_;
   DenseMap<const PHINode *, Parts> phiVariables_;
   std::vector<AllocaInst *> variables_;
+  Value *result_ = nullptr;
 };
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "compiler/simd/widen_atomics.h"
 #include "compiler/simd/widen_division.h"
 #include "compiler/support/safe_division.h"
+#include "compiler/support/tally.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -14,6 +15,8 @@ using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
+
+const Tally kVectorCalls("vector-calls");
 
 bool isComposite(const Type *type) { return type->isAggregateType() || type->isVectorTy(); }
 
@@ -121,9 +124,31 @@ Value *widenModelledCall(Emitter &emitter, CallInst &call, unsigned part) {
   return emitter.chunk.calls->widen(emitter.builder, call, operands, emitter.mask[part]);
 }
 
+Value *callWithMask(Emitter &emitter, const CallInst &call, Function &vectorForm, unsigned part) {
+  kVectorCalls.add();
+  SmallVector<Value *> arguments;
+  for (const auto [argument, parameter] : zip(call.args(), vectorForm.args()))
+    arguments.push_back(parameter.getType() == argument->getType()
+                            ? emitter.base(argument, part)
+                            : emitter.vector(argument, part));
+  Value *lanes = arguments.emplace_back(emitter.maskOf(part, emitter.shapeOf(&call).axes));
+  const auto unlessVoid = [&](Value *result) {
+    return SmallVector<Value *>(!call.getType()->isVoidTy(), result);
+  };
+  const SmallVector<Value *> results = emitter.choose(
+      emitter.any(lanes),
+      [&] { return unlessVoid(emitter.builder.CreateCall(&vectorForm, arguments)); },
+      [&] { return unlessVoid(PoisonValue::get(vectorForm.getReturnType())); });
+  return results.empty() ? nullptr : results.front();
+}
+
 Value *widenPart(Emitter &emitter, Instruction &instruction, unsigned part) {
   if (emitter.chunk.modelOf(instruction) != CallModel::Result::NotModelled)
     return widenModelledCall(emitter, cast<CallInst>(instruction), part);
+  if (const auto *call = dyn_cast<CallInst>(&instruction); call && emitter.chunk.callees)
+    if (Function *form =
+            emitter.chunk.callees->vectorFormOf(*call, emitter.shapes, emitter.remarks()))
+      return callWithMask(emitter, *call, *form, part);
   if (auto *update = dyn_cast<AtomicRMWInst>(&instruction);
       update && isCombinable(emitter, *update))
     return combineAtomic(emitter, *update, part);
