@@ -65,7 +65,7 @@ class _Kernel:
         self.draft = draft
         self.streams = draft.chance(0.13)
         self.range = _long_row(draft) if self.streams else _range(draft)
-        self.synchronises = not self.streams and draft.chance(0.45)
+        self.synchronises = draft.chance(0.45)
         self.sees_groups = self.synchronises or draft.chance(0.35)
         self.scope = Scope(variables=[v.stored("sum", v.UINT)])
         self.lines: Lines = []
@@ -78,7 +78,7 @@ class _Kernel:
         self._global_ids()
         self._inputs()
         if self.streams:
-            self.lines += self._stream(group)
+            self.lines += self._stream(group if self.synchronises else None)
             return
         result = self._outputs()
         if not self.synchronises and draft.chance(0.15):
