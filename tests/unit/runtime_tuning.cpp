@@ -28,8 +28,13 @@ struct Tuning : testing::Test {
     return family.record({*next(), time, 1, 1, toCome});
   }
 
+  std::optional<VariantKey> runTwice(Nanoseconds total) {
+    EXPECT_EQ(run(total / 2), std::nullopt);
+    return run(total / 2);
+  }
+
   void earnTheModel() {
-    ASSERT_EQ(run(kBuildTime), model.key);
+    ASSERT_EQ(runTwice(kBuildTime), model.key);
     family.enter(model);
   }
 
@@ -65,6 +70,11 @@ TEST_F(Tuning, ABuildMustBeEarned) {
   EXPECT_EQ(next(), &model);
 }
 
+TEST_F(Tuning, ALaunchThatHasEndedEarnsNothingUntilASecondFollows) {
+  EXPECT_EQ(run(10 * kBuildTime), std::nullopt);
+  EXPECT_EQ(run(kMillisecond), model.key);
+}
+
 TEST_F(Tuning, TheRestOfALongLaunchEarnsItAtOnce) {
   EXPECT_EQ(run(kMillisecond, kBuildTime), model.key);
 }
@@ -76,8 +86,17 @@ TEST_F(Tuning, ASmallerPromiseTakesLongerToEarn) {
   EXPECT_EQ(run(kBuildTime / 2), rival.key);
 }
 
+TEST_F(Tuning, EachLossDoublesThePriceOfTheNextRival) {
+  family =
+      Family({.tuned = model.key, .untried = {{{}, 100}, {kRival, 100}}, .buildTime = kBuildTime});
+  ASSERT_EQ(runTwice(kBuildTime), model.key);
+  family.enter({.key = model.key});
+  EXPECT_EQ(run(kBuildTime), std::nullopt);
+  EXPECT_EQ(run(kBuildTime), rival.key);
+}
+
 TEST_F(Tuning, AFailedBuildIsNotTriedAgainByAnyRun) {
-  ASSERT_EQ(run(kBuildTime), model.key);
+  ASSERT_EQ(runTwice(kBuildTime), model.key);
   family.enter({.key = model.key});
   family = Family(family.state());
   EXPECT_EQ(run(1000 * kBuildTime), std::nullopt);
@@ -111,7 +130,7 @@ TEST_F(Tuning, AWinnerThatLeftTheCacheIsBuiltAgain) {
   family = Family(family.state());
   family.restore(kRival, nullptr);
   EXPECT_EQ(next(), &quick);
-  EXPECT_EQ(run(kBuildTime), rival.key);
+  EXPECT_EQ(runTwice(kBuildTime), rival.key);
 }
 
 TEST_F(Tuning, RepeatingARunTooShortToPayBuildsNothingSoon) {

@@ -138,6 +138,11 @@ Walk walkOf(Instruction &access, const Loop *loop, bool smallObjects) {
   return step && std::abs(*step) >= kPageBytes ? Walk::NewPage : Walk::NewLine;
 }
 
+bool crowdsOneCacheSet(const simd::Shape &address) {
+  return address.hasBase() && address.span() > 0 &&
+         all_of(address.offsets, [](int64_t offset) { return offset % kPageBytes == 0; });
+}
+
 bool testsData(const Instruction &test, const simd::ShapeAnalysis &shapes) {
   return any_of(test.operands(),
                 [&](const Value *side) { return !shapes.shapeOf(side).hasBase(); });

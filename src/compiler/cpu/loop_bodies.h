@@ -47,6 +47,9 @@ enum class Walk : uint8_t { Stays, AlongRow, NewLine, NewPage };
 
 Walk walkOf(llvm::Instruction &access, const llvm::Loop *loop, bool smallObjects);
 
+/// Whether the lanes of an address are whole pages apart, and so compete for one set of the cache.
+bool crowdsOneCacheSet(const simd::Shape &address);
+
 /// Whether a condition depends on data that differs between work-items, and not only on their ids.
 bool testsData(const llvm::Instruction &test, const simd::ShapeAnalysis &shapes);
 

@@ -160,13 +160,13 @@ private:
   }
 
   bool transposeRowWalks(const simd::ShapeAnalysis &shapes) {
-    const SmallVector<BasicBlock *> loops = findTransposableLoops(shapes);
+    const SmallVector<Unrolling> loops = findTransposableLoops(shapes);
     if (loops.empty())
       return false;
     kRowWalks.add();
     ValueToValueMapTy copies;
     scalarForm_ = CloneFunction(&function_, copies);
-    unrollInPart(function_, loops, geometry_.lanes);
+    unrollInPart(function_, loops);
     runLlvmPasses(function_,
                   "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg",
                   nullptr);

@@ -126,9 +126,9 @@ bool unrollLoops(Function &function, Effort effort) {
   return unrolled;
 }
 
-void unrollInPart(Function &function, ArrayRef<BasicBlock *> headers, unsigned count) {
+void unrollInPart(Function &function, ArrayRef<Unrolling> loops) {
   Unroller unroller(function);
-  for (const BasicBlock *header : headers) {
+  for (const auto [header, count] : loops) {
     Loop &loop = *unroller.loops.getLoopFor(header);
     const unsigned most = unroller.evolution.getSmallConstantMaxTripCount(&loop);
     if (most != 0 && most < count)

@@ -11,8 +11,12 @@ namespace lanewise::cpu {
 /// it unrolled any, after which cleaning up may reveal more.
 bool unrollLoops(llvm::Function &function, Effort effort);
 
-/// Unrolls the innermost loops that start at `headers` by `count`.
-void unrollInPart(llvm::Function &function, llvm::ArrayRef<llvm::BasicBlock *> headers,
-                  unsigned count);
+struct Unrolling {
+  /// Of an innermost loop.
+  llvm::BasicBlock *header;
+  unsigned count;
+};
+
+void unrollInPart(llvm::Function &function, llvm::ArrayRef<Unrolling> loops);
 
 } // namespace lanewise::cpu

@@ -1,17 +1,27 @@
 #include "compiler/simd/permute.h"
 
+#include "compiler/support/tally.h"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
+
+#include <set>
 
 using namespace llvm;
 
 namespace lanewise::simd {
 namespace {
 
+const Tally kPermutationsByHalves("permutations-by-halves", "+avx2,-avx512f");
+
+int lanesOf(const Value *vector) {
+  return static_cast<int>(cast<FixedVectorType>(vector->getType())->getNumElements());
+}
+
 struct Register {
   Value *value;
-  /// The input element in each lane, or -1.
+  /// The input element in each lane, or -1. If this is shorter than the value, the pattern repeats.
   Selection contents;
 
   size_t used() const { return contents.size() - count(contents, -1); }
@@ -21,10 +31,15 @@ Register shuffle(IRBuilderBase &builder, const Register &left, const Register &r
                  const Selection &wanted) {
   Selection available = left.contents;
   available.append(right.contents);
+  const int lanes = lanesOf(left.value);
+  const auto block = static_cast<int>(wanted.size());
   Selection mask;
-  for (const int element : wanted)
-    mask.push_back(element < 0 ? -1 : static_cast<int>(find(available, element) - &available[0]));
-  if (ShuffleVectorInst::isIdentityMask(mask, static_cast<int>(wanted.size())))
+  for (int first = 0; first < lanes; first += block)
+    for (const int element : wanted) {
+      const auto place = static_cast<int>(find(available, element) - available.begin());
+      mask.push_back(element < 0 ? -1 : place / block * lanes + first + place % block);
+    }
+  if (ShuffleVectorInst::isIdentityMask(mask, lanes))
     return {left.value, wanted};
   return {builder.CreateShuffleVector(left.value, right.value, mask), wanted};
 }
@@ -73,10 +88,8 @@ void route(IRBuilderBase &builder, SmallVector<Register> registers, ArrayRef<Sel
   route(builder, registers, outputs.drop_front(outputs.size() / 2), results);
 }
 
-} // namespace
-
-SmallVector<Value *> permute(IRBuilderBase &builder, ArrayRef<Value *> inputs,
-                             ArrayRef<Selection> outputs) {
+SmallVector<Value *> routeAll(IRBuilderBase &builder, ArrayRef<Value *> inputs,
+                              ArrayRef<Selection> outputs) {
   SmallVector<Register> registers;
   int element = 0;
   for (Value *input : inputs) {
@@ -87,6 +100,85 @@ SmallVector<Value *> permute(IRBuilderBase &builder, ArrayRef<Value *> inputs,
   SmallVector<Value *> results;
   route(builder, registers, outputs, results);
   return results;
+}
+
+/// A selection of whole halves is one shuffle, and shares nothing with another.
+SmallVector<Value *> routeInSteps(IRBuilderBase &builder, ArrayRef<Value *> inputs,
+                                  ArrayRef<Selection> outputs) {
+  if (std::cmp_less(outputs[0].size(), lanesOf(inputs[0])))
+    return routeAll(builder, inputs, outputs);
+  return map_to_vector(
+      outputs, [&](const Selection &output) { return routeAll(builder, inputs, output)[0]; });
+}
+
+using Selections = SmallVector<Selection>;
+
+/// Puts together the halves of inputs that the same half of any output needs, after which both
+/// halves may need the same shuffles.
+std::optional<std::array<Selections, 2>> crossHalvesFirst(ArrayRef<Selection> outputs, int half) {
+  std::array<SmallVector<int>, 2> sources;
+  std::array<Selections, 2> within;
+  for (const int side : {0, 1}) {
+    std::set<int> needed;
+    for (const Selection &output : outputs)
+      for (const int element : ArrayRef(output).slice(side * half, half))
+        if (element >= 0)
+          needed.insert(element / half);
+    sources[side].assign(needed.begin(), needed.end());
+    for (const Selection &output : outputs)
+      within[side].push_back(
+          map_to_vector<16>(ArrayRef(output).slice(side * half, half), [&](int element) {
+            const auto source =
+                static_cast<int>(find(sources[side], element / half) - sources[side].begin());
+            return element < 0 ? -1 : source * half + element % half;
+          }));
+  }
+  if (within[0] != within[1])
+    return std::nullopt;
+  Selections across;
+  for (const auto [low, high] : zip(sources[0], sources[1]))
+    across.emplace_back(createSequentialMask(low * half, half, 0))
+        .append(createSequentialMask(high * half, half, 0));
+  return {{across, within[0]}};
+}
+
+/// The reverse, where each half of an output comes from the same half of the inputs.
+std::optional<std::array<Selections, 2>> crossHalvesLast(ArrayRef<Selection> outputs, int half) {
+  std::array<Selections, 2> within;
+  Selections across;
+  for (const Selection &output : outputs) {
+    Selection &whole = across.emplace_back();
+    for (const ArrayRef<int> piece :
+         {ArrayRef(output).take_front(half), ArrayRef(output).take_back(half)}) {
+      const int side = piece[0] / half % 2;
+      if (any_of(piece, [&](int element) { return element < 0 || element / half % 2 != side; }))
+        return std::nullopt;
+      whole.append(createSequentialMask((2 * within[side].size() + side) * half, half, 0));
+      within[side].push_back(map_to_vector<16>(
+          piece, [&](int element) { return element / (2 * half) * half + element % half; }));
+    }
+  }
+  if (within[0] != within[1])
+    return std::nullopt;
+  return {{within[0], across}};
+}
+
+} // namespace
+
+SmallVector<Value *> permute(IRBuilderBase &builder, ArrayRef<Value *> inputs,
+                             ArrayRef<Selection> outputs) {
+  // AVX shuffles two registers in one instruction only within their halves, or by whole halves.
+  const Type *type = inputs[0]->getType();
+  if (type->getPrimitiveSizeInBits() == 256 && type->getScalarSizeInBits() >= 32 &&
+      inputs.size() > 2) {
+    const int half = lanesOf(inputs[0]) / 2;
+    for (const auto plan : {crossHalvesFirst, crossHalvesLast})
+      if (const auto steps = plan(outputs, half); steps && (*steps)[0].size() <= inputs.size()) {
+        kPermutationsByHalves.add();
+        return routeInSteps(builder, routeInSteps(builder, inputs, (*steps)[0]), (*steps)[1]);
+      }
+  }
+  return routeAll(builder, inputs, outputs);
 }
 
 Permutation splitRecords(IRBuilderBase &builder, ArrayRef<Value *> records,

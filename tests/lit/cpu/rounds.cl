@@ -5,7 +5,7 @@
 // CHECK-LABEL: define {{.*}} @round(
 // CHECK-NOT: phi i32
 // CHECK: store float
-// CHECK-LABEL: define {{.*}} @rest(
+// CHECK-LABEL: define {{.*}} @region
 // CHECK: phi i32
 // SMALL-NOT: @round
 kernel void k(global const float *in, global float *out, int n) {
