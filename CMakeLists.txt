@@ -14,7 +14,7 @@ add_subdirectory(packaging)
 add_subdirectory(examples)
 
 add_subdirectory(src/cuda)
-add_subdirectory(bench/cuda)
+add_subdirectory(bench)
 
 enable_testing()
 add_subdirectory(tests)

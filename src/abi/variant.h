@@ -42,6 +42,7 @@ enum class Footprint : uint8_t {
 
 /// Memory objects below this size let offsets within them be computed in 32 bits.
 inline constexpr uint64_t kSmallBufferBytes = 1 << 30;
+inline constexpr uint64_t kSmallIdLimit = 1 << 30;
 /// The widest tile of vectors, in work-items.
 inline constexpr uint32_t kFusedRowMultiple = 128;
 /// The longest row of a group whose size the runtime picks.
@@ -86,7 +87,7 @@ struct VariantKey {
   /// kFusedRowMultiple.
   uint32_t rowMultiple = kFusedRowMultiple;
   bool zeroOffset = false;
-  /// Offset plus global size is at most 2^30 in each dimension.
+  /// Offset plus global size is at most kSmallIdLimit in each dimension.
   bool smallIds = false;
   /// All memory that the kernel can reach lies in objects smaller than kSmallBufferBytes.
   bool smallBuffers = false;

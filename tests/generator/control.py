@@ -13,7 +13,7 @@ from generator.values import Value, binary, literal
 MAX_DEPTH = 4
 # Dead code, with which a function that is called four times is too large to be inlined.
 PRELUDE = "#define X4(code) code code code code\nstatic int helper0(void) { return 0; }\n"
-BALLAST = "if (helper0()) { X4(X4(X4(X4(X4(local_sum = local_sum * 3 + (uint)value;))))) }"
+BALLAST = "if (helper0()) { X4(X4(X4(X4(local_sum = local_sum * 3 + (uint)value;)))) }"
 
 
 def statement(draft: Draft, scope: Scope) -> Lines:

@@ -40,6 +40,16 @@ def own_chunk(draft: Draft, scope: Scope, me: Value) -> Lines:
     return ["#pragma nounroll", *braced(head, body)]
 
 
+def recurrence(draft: Draft, scope: Scope, me: Value) -> Lines:
+    """Each work-item reads back what it has just written to a row of its own."""
+    length = draft.choice([1, 5, 19, 32])
+    rows = draft.buffer_argument("uint", "rows", (me.high + 1) * length)
+    count = draft.scalar_argument(length)
+    head = f"for (int e = (int){me} * {count} + 1; e < ((int){me} + 1) * {count}; e++)"
+    value = v.cast(Expressions(draft, scope).any(0), v.UINT)
+    return braced(head, [f"{rows}[e] += {rows}[e - 1] * 3 + {value};"])
+
+
 def last_axis_walk(draft: Draft, scope: Scope, local: list[int]) -> Lines:
     """Neighbours in the last local dimension read neighbouring elements, as in generated code."""
     pitch, count = local[-1] + draft.choice([0, 0, 5]), draft.scalar_argument(draft.randint(1, 5))

@@ -91,6 +91,7 @@ class _Kernel:
         local = self.range.local
         self._perhaps(0.1, lambda: idioms.row_walk(draft, scope, self.me))
         self._perhaps(0.08, lambda: idioms.own_chunk(draft, scope, self.me))
+        self._perhaps(0.08, lambda: idioms.recurrence(draft, scope, self.me))
         if group:
             self._perhaps(0.2, lambda: idioms.clamped_neighbour(draft, scope, local[0]))
         if group and len(local) > 1:

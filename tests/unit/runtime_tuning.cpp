@@ -81,9 +81,9 @@ TEST_F(Tuning, TheRestOfALongLaunchEarnsItAtOnce) {
 
 TEST_F(Tuning, ASmallerPromiseTakesLongerToEarn) {
   earnTheModel();
-  EXPECT_EQ(run(kBuildTime / 2), std::nullopt);
-  EXPECT_EQ(run(kBuildTime), std::nullopt);
-  EXPECT_EQ(run(kBuildTime / 2), rival.key);
+  for (int launch = 1; launch < 8; ++launch)
+    EXPECT_EQ(run(kBuildTime / 4), std::nullopt);
+  EXPECT_EQ(run(kBuildTime / 4), rival.key);
 }
 
 TEST_F(Tuning, EachLossDoublesThePriceOfTheNextRival) {
@@ -138,6 +138,11 @@ TEST_F(Tuning, RepeatingARunTooShortToPayBuildsNothingSoon) {
     EXPECT_EQ(run(kBuildTime / 2), std::nullopt);
     family = Family(family.state());
   }
+}
+
+TEST(Duels, OneShortBoutWithADisturbedLeaderDecidesNothing) {
+  EXPECT_EQ(verdictOf(1.3, [](int n) { return n == 0 || n == 3 ? 5.0 : 2.0; }),
+            Duel::Verdict::LeaderWins);
 }
 
 TEST(Duels, WorkThatShrinksOrAlternatesDecidesNothing) {

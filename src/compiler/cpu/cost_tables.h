@@ -14,7 +14,8 @@ inline constexpr CpuCosts kIntelAvx512{32, {.gather = 0.95, .scatter = 1.4}};
 inline constexpr CpuCosts kAmdAvx512{32, {.gather = 1.3, .scatter = 2.2}};
 inline constexpr CpuCosts kIntelAvx2{
     16, {.registerBits = 256, .maskedStore = 1.5, .permute = 2, .gather = 1, .scatter = 2}};
-/// Its masked store is microcoded, and so is its gather, for which loads and inserts stand in.
+/// Its gather is microcoded, so loads and inserts stand in. So is its masked store, which takes
+/// three times this figure, but is avoided wherever all lanes turn out to be on.
 inline constexpr CpuCosts kAmdAvx2{
     16, {.registerBits = 256, .maskedStore = 6, .permute = 2, .gather = 1.4, .scatter = 2}};
 inline constexpr CpuCosts kAvx{

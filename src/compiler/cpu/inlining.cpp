@@ -28,18 +28,18 @@ constexpr uint64_t kMostInstructions = 2'000'000;
 struct Budget {
   /// For all copies of one function but the first.
   uint64_t copies;
+  uint64_t copiesOfNoInline;
   /// Past this a function takes in only callees that are small or cannot stay out of line.
   uint64_t caller;
 };
-constexpr Budget kQuick{8'000, 20'000};
-constexpr Budget kTuned{40'000, 60'000};
-constexpr uint64_t kCopiesOfNoInline = 6'000;
+constexpr Budget kQuick{8'000, 100, 20'000};
+constexpr Budget kTuned{40'000, 400, 60'000};
 
 Budget budgetFor(const KernelManifest &manifest, Effort effort) {
   // Most of an image function folds away once it is inlined.
   if (any_of(manifest.arguments,
              [](const Argument &argument) { return argument.kind == ArgumentKind::Image; }))
-    return {kMostInstructions, 150'000};
+    return {kMostInstructions, 6'000, 150'000};
   // Outside the default mode, folding a constant argument may change a result.
   return effort == Effort::Tuned || manifest.floatMode != FloatMode{} ? kTuned : kQuick;
 }
@@ -107,7 +107,7 @@ public:
 private:
   bool isAffordable(const CallInst &call, uint64_t callerSize, uint64_t calleeSize) const {
     const uint64_t copies = calleeSize * (call.getCalledFunction()->getNumUses() - 1);
-    if (isNoInline(call) && copies > kCopiesOfNoInline)
+    if (isNoInline(call) && copies > budget_.copiesOfNoInline)
       return false;
     return calleeSize < kSmallCallee ||
            (copies <= budget_.copies && callerSize + calleeSize < budget_.caller);

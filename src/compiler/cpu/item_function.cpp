@@ -14,7 +14,6 @@ namespace lanewise::cpu {
 namespace {
 
 constexpr uint64_t kCacheLine = 64;
-constexpr uint64_t kSmallIdLimit = 1 << 30;
 
 const KnownArgument *findKnown(const VariantKey &key, uint64_t index) {
   const auto known =

@@ -20,6 +20,8 @@ constexpr const char *kShortness = "lanewise.loop.shortness";
 /// How far ahead the CPU finds independent work on its own.
 constexpr double kWindowInstructions = 96;
 constexpr int64_t kPageBytes = 4096;
+/// In instructions. A longer body hides the wait.
+constexpr size_t kLongestRecurrence = 400;
 
 /// How often each block runs for one work-item. A long loop counts as no longer than an unknown
 /// one, which keeps the estimates of all loops comparable.
@@ -54,6 +56,27 @@ bool isCounter(const PHINode &phi, const Loop &loop) {
   return next && (next->getOpcode() == Instruction::Add || isa<GetElementPtrInst>(next)) &&
          all_of(next->operand_values(),
                 [&](const Value *side) { return side == &phi || loop.isLoopInvariant(side); });
+}
+
+/// The stores whose values the next iteration loads, and those loads.
+SmallPtrSet<const Instruction *, 4> findRecurrences(const LoopBodyCode &body, bool smallObjects) {
+  SmallVector<std::pair<const Instruction *, simd::AddressSum>> loads;
+  SmallPtrSet<const Instruction *, 4> found;
+  for (Instruction *access : body.code) {
+    if (!body.loop || !isa<LoadInst, StoreInst>(access) || body.code.size() > kLongestRecurrence)
+      continue;
+    simd::AddressSum address =
+        simd::decomposeAddress(getLoadStorePointerOperand(access), smallObjects);
+    if (isa<LoadInst>(access)) {
+      loads.emplace_back(access, std::move(address));
+      continue;
+    }
+    const std::optional<int64_t> step = simd::stepPerIteration(address, *body.loop, smallObjects);
+    for (const auto &[load, source] : loads)
+      if (source.hasSameTerms(address) && address.constant - source.constant == step)
+        found.insert({load, access});
+  }
+  return found;
 }
 
 } // namespace
@@ -94,11 +117,13 @@ double Chains::timeFor(double workCycles, double instructions) const {
   return std::hypot(workCycles, std::max(carried, longest * exposed));
 }
 
-Chains chainsOf(const LoopBodyCode &body, function_ref<double(const Instruction &)> latencyOf) {
+Chains chainsOf(const LoopBodyCode &body, bool smallObjects,
+                function_ref<double(const Instruction &)> latencyOf) {
   Chains chains;
   // When each value is ready, counted from the body's start and from the loop's phis.
   DenseMap<const Value *, double> ready;
   DenseMap<const Value *, double> carried;
+  const auto recurrences = findRecurrences(body, smallObjects);
   for (const Instruction *instruction : body.code) {
     if (body.loop && isa<PHINode>(instruction) &&
         instruction->getParent() == body.loop->getHeader()) {
@@ -115,6 +140,10 @@ Chains chainsOf(const LoopBodyCode &body, function_ref<double(const Instruction 
         carried[instruction] = std::max(carried.lookup(instruction), done);
       }
     }
+    if (recurrences.contains(instruction) && isa<LoadInst>(instruction))
+      carried[instruction] = latency;
+    else if (recurrences.contains(instruction))
+      chains.carried = std::max(chains.carried, carried.lookup(instruction));
     ready[instruction] = start + latency;
     chains.longest = std::max(chains.longest, start + latency);
   }

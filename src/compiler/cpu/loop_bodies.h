@@ -39,7 +39,7 @@ struct Chains {
   double timeFor(double workCycles, double instructions) const;
 };
 
-Chains chainsOf(const LoopBodyCode &body,
+Chains chainsOf(const LoopBodyCode &body, bool smallObjects,
                 llvm::function_ref<double(const llvm::Instruction &)> latencyOf);
 
 /// How a work-item's access moves from one iteration of its loop to the next.

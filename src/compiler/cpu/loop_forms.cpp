@@ -20,6 +20,7 @@ namespace lanewise::cpu {
 namespace {
 
 const Tally kPeeledRanges("peeled-ranges");
+const Tally kTrailingCounters("trailing-counters");
 const Tally kUniformCounts("uniform-counts");
 
 constexpr unsigned kMostInstructionsToPeel = 6000;
@@ -82,6 +83,32 @@ void peelRangeLoops(Function &kernel) {
              &analyses.assumptions, true, copies);
     markAsShort(*loop, kPeeledShortness);
     kPeeledRanges.add();
+  }
+}
+
+void mergeTrailingCounters(Function &item) {
+  const LoopInfo loops((DominatorTree(item)));
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    const BasicBlock *before = loop->getLoopPreheader();
+    const BasicBlock *latch = loop->getLoopLatch();
+    if (!before || !latch)
+      continue;
+    for (PHINode &trailing : make_early_inc_range(loop->getHeader()->phis())) {
+      auto *leading = dyn_cast<PHINode>(trailing.getIncomingValueForBlock(latch));
+      if (!leading || leading == &trailing || leading->getParent() != loop->getHeader())
+        continue;
+      Value *start = leading->getIncomingValueForBlock(before);
+      Value *next = leading->getIncomingValueForBlock(latch);
+      ConstantInt *step = nullptr;
+      if (!match(next, m_NSWAdd(m_Specific(leading), m_ConstantInt(step))) ||
+          !match(start, m_NSWAddLike(m_Specific(trailing.getIncomingValueForBlock(before)),
+                                     m_Specific(step))))
+        continue;
+      IRBuilder<> builder(loop->getHeader(), loop->getHeader()->getFirstInsertionPt());
+      trailing.replaceAllUsesWith(builder.CreateNSWSub(leading, step));
+      trailing.eraseFromParent();
+      kTrailingCounters.add();
+    }
   }
 }
 

@@ -11,6 +11,10 @@ namespace lanewise::cpu {
 /// inlined.
 void peelRangeLoops(llvm::Function &kernel);
 
+/// LLVM gives `a[i - 1]` in `for (i = first + 1; ...)` a second counter that trails the first, and
+/// then knows neither its step nor its distance from `a[i]`. This computes it from the first again.
+void mergeTrailingCounters(llvm::Function &item);
+
 /// `for (i = id * n; i < (id + 1) * n; i++)` runs equally often for all work-items, though its
 /// counter differs. This gives such a loop a counter that does not.
 void countUniformLoops(llvm::Function &item);

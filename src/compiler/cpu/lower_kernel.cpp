@@ -3,6 +3,7 @@
 
 #include "compiler/cpu/alias_scopes.h"
 #include "compiler/cpu/atomics.h"
+#include "compiler/cpu/budgets.h"
 #include "compiler/cpu/cpu_costs.h"
 #include "compiler/cpu/decisive_arguments.h"
 #include "compiler/cpu/entry_point.h"
@@ -46,9 +47,6 @@ const Tally kPrefetches("prefetches");
 const Tally kScalarRestarts("scalar-restarts");
 
 constexpr unsigned kMostUnrollRounds = 4;
-constexpr size_t kMostBlocksOnLanes = 3000;
-/// Past this, quick code only tidies the functions that it calls.
-constexpr unsigned kMostQuickInstructions = 30'000;
 /// Scalar regions that take this many times as long as the rest decide the layout for all.
 constexpr double kScalarDominance = 8;
 
@@ -168,16 +166,18 @@ private:
   bool isTuned() const { return key_.effort == Effort::Tuned; }
 
   void run(Function &function, ArrayRef<StringRef> passes) {
-    runLlvmPasses(function, join(passes, ","), &machine_);
+    const bool skipsLoops = hasTooManyLoops(function);
+    runLlvmPasses(function, join(passes, ","), &machine_,
+                  [&](const Loop &) { return !skipsLoops; });
   }
 
-  /// Masks for that many blocks would take long to compile, and run slowly.
   bool isTooBranchyForLanes(const ItemFunction &item) const {
     size_t blocks = item.function->size();
     for (const Function &callee : module_)
       blocks += isLargeCallee(callee) ? callee.size() : 0;
     return !manifest_.usesSubGroups && key_.schedule.plan == kModelPlan &&
-           key_.check == CheckLevel::Off && blocks > kMostBlocksOnLanes;
+           key_.check == CheckLevel::Off &&
+           (blocks > kMostBlocksOnLanes || hasTooManyLoops(*item.function));
   }
 
   std::optional<ItemFunction> copyIfLanesWouldChange(const ItemFunction &item) const {
@@ -215,6 +215,7 @@ private:
       item.geometry.acceptAnyGroups();
     else if (!isTuned())
       findWorkSource(item, info);
+    mergeTrailingCounters(*item.function);
     if (item.geometry.lanes > 1)
       countUniformLoops(*item.function);
     if (key_.lanes > 1 && !info.mayWait)
@@ -310,6 +311,8 @@ private:
 
   void optimiseLoops(Function &function) {
     run(function, {kTidy, kShapeLoops, kTidy});
+    if (hasTooManyLoops(function))
+      return;
     for (unsigned round = 0; round < kMostUnrollRounds && unrollLoops(function, key_.effort);
          ++round)
       run(function, {"instsimplify", kPromote, kTidy});

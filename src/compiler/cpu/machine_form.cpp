@@ -1,10 +1,10 @@
 #include "compiler/cpu/machine_form.h"
 
 #include "compiler/cpu/branchless_choices.h"
+#include "compiler/cpu/budgets.h"
 #include "compiler/cpu/cpu_costs.h"
 #include "compiler/cpu/crowded_loops.h"
 #include "compiler/cpu/gapped_stores.h"
-#include "compiler/cpu/loop_alignment.h"
 #include "compiler/cpu/native_casts.h"
 #include "compiler/cpu/native_masked_loads.h"
 #include "compiler/cpu/wide_masks.h"
@@ -20,7 +20,7 @@ namespace {
 /// additions that only a short loop notices.
 void reduceStrength(Function &function, Effort effort, TargetMachine &machine) {
   const unsigned mostAccesses = effort == Effort::Quick ? 20 : 64;
-  if (machine.getOptLevel() != CodeGenOptLevel::None)
+  if (machine.getOptLevel() != CodeGenOptLevel::None && !hasTooManyLoops(function))
     runLlvmPasses(function, "loop(canon-freeze,loop-reduce)", &machine, [&](const Loop &loop) {
       return loop.isInnermost() && accessCountOf(loop) <= mostAccesses;
     });
@@ -49,9 +49,8 @@ void fitToMachine(Function &function, Effort effort, TargetMachine &machine) {
     splitGappedStores(function, /*mostLanes=*/1);
   else
     avoidMaskRegisters(function, machine);
-  if (effort == Effort::Tuned)
-    alignShortLoops(function);
   reduceStrength(function, effort, machine);
+  splitLongBlocks(function, effort);
 }
 
 } // namespace lanewise::cpu

@@ -47,8 +47,8 @@ std::vector<Rival> proposeRivals(const VariantKey &key, const RegionCode &heavie
               kToss / gap / (isScalar ? kVectorBuildFactor : 1));
   }
   if (!isScalar)
-    for (const uint32_t plan : heaviest.choice.rivals)
-      propose(&Schedule::plan, plan, kTilePromise);
+    for (const auto [plan, prospect] : heaviest.choice.rivals)
+      propose(&Schedule::plan, plan, kTilePromise * prospect);
   return rivals;
 }
 

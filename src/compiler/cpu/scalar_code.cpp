@@ -1,6 +1,6 @@
 #include "compiler/cpu/scalar_code.h"
 
-#include "compiler/cpu/streaming.h"
+#include "compiler/cpu/budgets.h"
 #include "compiler/library/machine_operations.h"
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/loop_analyses.h"
@@ -43,7 +43,6 @@ bool limitLoopVectoriser(Function &region, Effort effort) {
 void optimise(Function &region, const VariantKey &key, TargetMachine &machine) {
   const auto run = [&](const Twine &passes) { runLlvmPasses(region, passes.str(), &machine); };
   kVectorsWithinItem.add();
-  prefetchLaterRows(region, key);
   offerVectorForms(region);
   const bool hasLongLoop = limitLoopVectoriser(region, key.effort);
   run(Twine("loop(indvars),gvn,dse,loop-mssa(licm),loop-vectorize") +
@@ -57,7 +56,7 @@ void optimise(Function &region, const VariantKey &key, TargetMachine &machine) {
 
 void finishScalarRegion(Function &region, const VariantKey &key, TargetMachine &machine) {
   // One lane is the reference for all other code, and stays plain.
-  if (key.lanes > 1 &&
+  if (key.lanes > 1 && !hasTooManyLoops(region) &&
       (key.effort == Effort::Tuned || region.getInstructionCount() < kMostInstructions))
     optimise(region, key, machine);
   for (Instruction &instruction : instructions(region))

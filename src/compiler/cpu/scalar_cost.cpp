@@ -126,8 +126,9 @@ double scalarCyclesOf(const simd::ShapeAnalysis &shapes, const CpuCosts &costs, 
       cycles += lines.cyclesToFetch(*instruction);
       work += cycles * shareOf(*instruction->getParent(), shapes, shares);
     }
-    const Chains chains =
-        chainsOf(body, [&](const Instruction &step) { return timingOf(step, shapes).latency; });
+    const Chains chains = chainsOf(body, shapes.chunk().smallObjects, [&](const Instruction &step) {
+      return timingOf(step, shapes).latency;
+    });
     // The CPU runs ahead into the next work-item, or the next iteration, about twice as far in the
     // instructions of scalar code.
     total += body.repeats * chains.timeFor(work, static_cast<double>(body.code.size()) / 2) /

@@ -23,9 +23,6 @@ constexpr int64_t kPrefetchIterations = 4;
 constexpr int64_t kPrefetchRounds = 2;
 /// A prefetch's locality. The first level has too few ways and miss buffers for many streams.
 constexpr unsigned kSecondLevelCache = 2;
-/// Scalar code has few streams, which move slowly.
-constexpr unsigned kFirstLevelCache = 3;
-constexpr int64_t kScalarPrefetchBytes = 1024;
 /// A run this long gains from prefetches within itself, though those near its end are wasted.
 constexpr int64_t kLongRunBytes = 4 * kPrefetchBytes;
 /// A line is still in the cache when an access this far behind gets to it.
@@ -156,23 +153,12 @@ bool startsRowsOnLines(const simd::AddressSum &address, const Function &region) 
          });
 }
 
-void prefetch(Instruction &before, Value *address, int64_t distance, unsigned cache) {
+void prefetch(Instruction &before, Value *address, int64_t distance) {
   IRBuilder<> builder(&before);
   Value *ahead = builder.CreateConstGEP1_64(builder.getInt8Ty(), address, distance);
   builder.CreateIntrinsic(
       Intrinsic::prefetch, {ahead->getType()},
-      {ahead, builder.getInt32(0), builder.getInt32(cache), builder.getInt32(1)});
-}
-
-/// The address in the loop's first iteration, worked out before the loop. Null if that needs a
-/// load.
-Value *firstAddress(LoadInst &load, const Loop &loop, BasicBlock &predecessor) {
-  IRBuilder<> builder(predecessor.getTerminator());
-  return copyCalculation(load.getPointerOperand(), builder, [&](Value *value) -> Value * {
-    if (auto *phi = dyn_cast<PHINode>(value); phi && phi->getParent() == loop.getHeader())
-      return phi->getIncomingValueForBlock(&predecessor);
-    return loop.isLoopInvariant(value) ? value : nullptr;
-  });
+      {ahead, builder.getInt32(0), builder.getInt32(kSecondLevelCache), builder.getInt32(1)});
 }
 
 void bypassCache(Instruction &store, Value *address, uint64_t bytes) {
@@ -273,33 +259,6 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
   return leadIn;
 }
 
-void prefetchLaterRows(Function &region, const VariantKey &key) {
-  if (key.footprint == Footprint::Small || key.schedule.flipsPrefetches)
-    return;
-  const DominatorTree dominators(region);
-  const LoopInfo loops(dominators);
-  for (const Loop *loop : loops.getLoopsInPreorder()) {
-    BasicBlock *predecessor = loop->getLoopPredecessor();
-    if (!predecessor || !loop->getLoopLatch())
-      continue;
-    std::vector<simd::AddressSum> rows;
-    for (Instruction &access : *loop->getHeader()) {
-      auto *load = dyn_cast<LoadInst>(&access);
-      if (!load || !load->isSimple() || !isInGlobalMemory(access))
-        continue;
-      simd::AddressSum address =
-          simd::decomposeAddress(load->getPointerOperand(), key.smallBuffers);
-      const int64_t step = simd::stepPerIteration(address, *loop, key.smallBuffers).value_or(0);
-      if (step <= 0 || step > kLineBytes ||
-          any_of(rows, [&](const simd::AddressSum &row) { return row.hasSameTerms(address); }))
-        continue;
-      rows.push_back(std::move(address));
-      if (Value *first = firstAddress(*load, *loop, *predecessor))
-        prefetch(*predecessor->getTerminator(), first, kScalarPrefetchBytes, kFirstLevelCache);
-    }
-  }
-}
-
 StreamHints lowerStreams(Function &entry, const VariantKey &key) {
   StreamHints hints;
   const auto isHinted = [](const Instruction &access) {
@@ -323,15 +282,11 @@ StreamHints lowerStreams(Function &entry, const VariantKey &key) {
       continue;
     // After bypassCache(), this is the store of a partial line, which may straddle two.
     for (uint64_t line = 0; line < bytes + hint.bypasses; line += kLineBytes)
-      prefetch(*access, address, hint.distance + static_cast<int64_t>(line), kSecondLevelCache);
+      prefetch(*access, address, hint.distance + static_cast<int64_t>(line));
   }
   for (BasicBlock &block : entry)
     if (hints.bypassesCache && isa<ReturnInst>(block.getTerminator()))
       IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::x86_sse_sfence, {});
-  hints.mayPrefetch |= any_of(instructions(entry), [](const Instruction &instruction) {
-    const auto *call = dyn_cast<IntrinsicInst>(&instruction);
-    return call && call->getIntrinsicID() == Intrinsic::prefetch;
-  });
   return hints;
 }
 

@@ -19,11 +19,6 @@ llvm::Function *markStreams(llvm::Function &region, const simd::ShapeAnalysis &s
                             const ItemFunction &item, const KernelManifest &manifest,
                             const VariantKey &key);
 
-/// For a region that stays scalar. Where a loop reads along a row, the rows of later work-items
-/// usually follow it, so this prefetches those as each row starts. The CPU's own prefetcher falls
-/// behind when every row ends in a mispredicted branch.
-void prefetchLaterRows(llvm::Function &region, const VariantKey &key);
-
 /// Acts on the marks that the entry point's vector accesses have inherited, and says which hints
 /// the code now has.
 StreamHints lowerStreams(llvm::Function &entry, const VariantKey &key);

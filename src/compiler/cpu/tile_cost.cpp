@@ -144,7 +144,8 @@ TileCost::Body TileCost::measure(const simd::ShapeAnalysis &shapes, const LoopBo
     body.cycles[shapes.shapeOf(instruction).axes] += cycles;
     body.cycles[simd::kColumns] += cyclesPerColumn;
   }
-  body.chains = chainsOf(source, [&](const Instruction &step) { return timing(step).latency; });
+  body.chains = chainsOf(source, chunk.smallObjects,
+                         [&](const Instruction &step) { return timing(step).latency; });
   body.registers = countRegisters(shapes, source.loop, source.code);
   return body;
 }

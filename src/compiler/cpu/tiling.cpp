@@ -73,9 +73,12 @@ TileChoice chooseTile(const Region &region, const TileCost &cost, const Geometry
     const bool areRowsToBlame = tile.rows > 1 && fits({tile.columns, 1}, region, geometry);
     (areRowsToBlame ? tile.rows : tile.columns) /= 2;
   }
+  const auto partsOf = [](const Tile &tile) -> double { return tile.columns * tile.rows; };
   for (const auto &[cycles, candidate] : drop_begin(ranking))
     if (cycles < kRivalMargin * least && choice.rivals.size() < kMostRivals)
-      choice.rivals.push_back(candidate);
+      choice.rivals.push_back(
+          {candidate,
+           least / cycles * std::min(1.0, partsOf(choice.tile) / partsOf(tileOf(candidate)))});
   return choice;
 }
 

@@ -9,12 +9,18 @@
 
 namespace lanewise::cpu {
 
+struct TileRival {
+  uint32_t plan;
+  /// Up to 1. Less for a tile whose estimate is worse, or that takes longer to build.
+  double prospect;
+};
+
 struct TileChoice {
   Tile tile;
   /// The estimate for one vector of work-items.
   double cycles = 0;
   /// The other tiles that the estimate is too rough to rule out, as plans, the likeliest first.
-  std::vector<uint32_t> rivals;
+  std::vector<TileRival> rivals;
   /// The plan of the tile with the least estimate.
   uint32_t favourite = kFirstTilePlan;
 };

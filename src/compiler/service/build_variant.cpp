@@ -1,6 +1,7 @@
 #include "compiler/service/build_variant.h"
 
 #include "compiler/check/instrument.h"
+#include "compiler/cpu/budgets.h"
 #include "compiler/cpu/defined_results.h"
 #include "compiler/cpu/lower_kernel.h"
 #include "compiler/cpu/runtime_calls.h"
@@ -51,14 +52,6 @@ Error checkSubGroupSize(const Function &kernel, const VariantRequest &request) {
   return failure(formatv("kernel '{0}' requires sub-groups of {1}, but they have {2} work-items; "
                          "LANEWISE_LANES sets that",
                          kernel.getName(), *required, request.key.lanes));
-}
-
-/// Each check adds blocks and a call, and the time that LLVM's usual register allocator takes grows
-/// with the square of their number.
-bool isTooBranchyToOptimise(const Module &module, const VariantKey &key) {
-  const size_t mostBlocks = key.effort == Effort::Quick ? 1200 : 3000;
-  return key.check != CheckLevel::Off &&
-         any_of(module, [&](const Function &function) { return function.size() > mostBlocks; });
 }
 
 /// From front-end IR to the optimised function kEntrySymbol.
@@ -112,7 +105,7 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   if (!info)
     return info;
   cpu::convertHalvesThroughFloat(module);
-  if (isTooBranchyToOptimise(module, key))
+  if (cpu::isTooBranchyToOptimise(module, key))
     machine.setOptLevel(CodeGenOptLevel::None);
   visible.describe(module);
   if (!options.keepsDebugInfo)

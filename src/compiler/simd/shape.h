@@ -48,7 +48,6 @@ struct Shape {
   bool hasBase() const { return kind == Kind::Linear; }
   bool isLinear() const { return hasBase() && !guarded; }
   bool isUniform() const { return isLinear() && offsets.empty(); }
-  bool isChunkUniform() const { return isUniform() && axes == 0; }
 
   int64_t offset(unsigned lane) const { return offsets.empty() ? 0 : offsets[lane]; }
   int64_t lowestOffset() const;

@@ -1,11 +1,6 @@
 // RUN: %{front-end} spir64 | lanewise-opt --passes=lower-kernel | FileCheck %s --implicit-check-not="<16 x"
 // RUN: %{front-end} spir64 | lanewise-opt --passes=lower-kernel --tuned --plan=2 | FileCheck %s --check-prefix=FORCED
-// RUN: %{front-end} spir64 | lanewise-opt --passes=lower-kernel --tuned --huge | FileCheck %s --check-prefix=HUGE
 
-// HUGE: call void @llvm.prefetch
-// HUGE: phi float
-// HUGE-NOT: call void @llvm.prefetch
-// HUGE: !{!"llvm.loop.align", i32 64}
 // CHECK: fadd float
 // FORCED: fadd <16 x float>
 kernel void k(global const int *start, global const float *values, global float *sums) {

@@ -2,11 +2,10 @@
 // RUN: %{front-end} spir64 | %{lower} --huge | FileCheck %s
 // RUN: %{front-end} spir64 | %{lower} | FileCheck %s --check-prefix=SMALL
 
+// CHECK: phi i32
 // CHECK-LABEL: define {{.*}} @round(
 // CHECK-NOT: phi i32
 // CHECK: store float
-// CHECK-LABEL: define {{.*}} @region
-// CHECK: phi i32
 // SMALL-NOT: @round
 kernel void k(global const float *in, global float *out, int n) {
   for (int i = get_global_id(0); i < n; i += get_global_size(0))

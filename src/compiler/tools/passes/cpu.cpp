@@ -4,7 +4,6 @@
 #include "compiler/cpu/defined_results.h"
 #include "compiler/cpu/gapped_stores.h"
 #include "compiler/cpu/hidden_constants.h"
-#include "compiler/cpu/loop_alignment.h"
 #include "compiler/cpu/native_casts.h"
 #include "compiler/cpu/native_masked_loads.h"
 #include "compiler/cpu/split_vectors.h"
@@ -35,7 +34,6 @@ const RegisteredPass passes[] = {
     {"native-casts", "Drops the range tests that x86's conversions make needless",
      onEachFunction(useNativeCasts)},
     {"native-masked-loads", "Makes masked loads AVX's own", onEachFunction(useNativeMaskedLoads)},
-    {"align-short-loops", "Starts short loops on a cache line", onEachFunction(alignShortLoops)},
     {"split-crowded-loops", "Splits loops that carry more than AVX2's registers hold",
      onEachFunction([](Function &function) { splitCrowdedLoops(function, kIntelAvx2); })},
     {"split-vectors", "Turns short vectors into scalars", onEachFunction(splitVectors)},

@@ -24,6 +24,7 @@ private:
 
   unsigned turn_ = 0;
   Nanoseconds sampleTime_ = 0;
+  Nanoseconds totalTime_ = 0;
   uint64_t sampleItems_ = 0;
   /// The challenger's time over the leader's, squared, for this bout so far.
   double product_ = 1;

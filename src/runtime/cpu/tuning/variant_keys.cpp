@@ -16,7 +16,6 @@
 namespace lanewise {
 namespace {
 
-constexpr uint64_t kSmallIdLimit = 1 << 30;
 /// Several threads each have such a cache, and a launch seldom touches all of its buffers.
 constexpr uint64_t kOwnCacheMultiple = 4;
 
