@@ -50,10 +50,13 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def has_feature(name: str) -> bool:
+    return name in Path("/proc/cpuinfo").read_text().split()
+
+
 def cpus() -> list[str]:
     """This machine's CPU, and the older ones whose code it can run."""
-    has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
-    return ["", "", "x86-64", *["haswell"] * has_avx2]
+    return ["", "", "x86-64", *["haswell"] * has_feature("avx2")]
 
 
 def oracle_rows(rng: random.Random, options: argparse.Namespace) -> list[Row]:
@@ -67,7 +70,9 @@ def oracle_rows(rng: random.Random, options: argparse.Namespace) -> list[Row]:
     rows = [(w, rng.choice(EFFORTS), rng.choice(PLANS), rng.choice(cpus())) for w in WIDTHS]
     # The cost model's choice and a tile, of which one has the hints for huge buffers.
     plans = rng.choice([("0", rng.choice(PLANS[20:])), ("18", rng.choice(PLANS[2:18]))])
-    return [*rows, *(("", "tuned", plan, "") for plan in plans)]
+    rows += [("", "tuned", plan, "") for plan in plans]
+    # AVX-512 needs no workarounds, which would then go uncounted.
+    return rows + [("8", "tuned", "2", "haswell")] * (options.tally and has_feature("avx512f"))
 
 
 def variant_rows(rng: random.Random, options: argparse.Namespace) -> list[Row]:

@@ -70,6 +70,21 @@ def clamped_neighbour(draft: Draft, scope: Scope, width: int) -> Lines:
     return braced(inside, statements.absorb(draft, scope, neighbour))
 
 
+def shrinking_rows(draft: Draft, me: Value, width: int) -> Lines:
+    """Ever fewer work-items of each row have anything to do, as in a tree reduction."""
+    own = f"{draft.buffer_argument('uint', 'tree', me.high + 1)}[{me}]"
+    body = [f"if ((int)get_local_id(0) < e) {own} = {own} * 3 + e;", BARRIER]
+    head = f"for (int e = {draft.scalar_argument(draft.randint(1, width + 2))}; e > 0; e /= 2)"
+    return [BARRIER, "#pragma nounroll", *braced(head, body)]
+
+
+def transposed_read(draft: Draft, scope: Scope, x: Value, y: Value) -> Lines:
+    """Rows of a tile share a short vector for each lane."""
+    pitch = y.high + draft.choice([1, 4, 30])
+    columns = draft.buffer_argument("const uint", "columns", (x.high + 1) * pitch)
+    return statements.absorb(draft, scope, v.stored(f"{columns}[{x} * {pitch} + {y}]", v.UINT))
+
+
 def rounded_range(draft: Draft, scope: Scope, count: Value) -> Lines:
     """The loop in which SYCL wraps a kernel whose range it has rounded."""
     total = draft.scalar_argument(draft.randint(count.high // 2, 3 * count.high))

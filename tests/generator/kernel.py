@@ -92,6 +92,9 @@ class _Kernel:
         self._perhaps(0.1, lambda: idioms.row_walk(draft, scope, self.me))
         self._perhaps(0.08, lambda: idioms.own_chunk(draft, scope, self.me))
         self._perhaps(0.08, lambda: idioms.recurrence(draft, scope, self.me))
+        self._perhaps(0.08, lambda: statements.block_of_sums(draft, scope))
+        if len(self.ids) > 1:
+            self._perhaps(0.2, lambda: idioms.transposed_read(draft, scope, *self.ids[:2]))
         if group:
             self._perhaps(0.2, lambda: idioms.clamped_neighbour(draft, scope, local[0]))
         if group and len(local) > 1:
@@ -102,6 +105,7 @@ class _Kernel:
                 self._tile(group)
             self._perhaps(0.3, lambda: stage(draft, scope, group))
             self._perhaps(0.15, lambda: idioms.tile_walk(draft, scope, group))
+            self._perhaps(0.15, lambda: idioms.shrinking_rows(draft, self.me, local[0]))
 
         ways_out = ["return;", f"{{ {result} = sum; return; }}"]
         scope.exits = [Exit(draft.choice(ways_out), self.synchronises)]
@@ -172,6 +176,7 @@ class _Kernel:
         if guarded:
             self.lines.append(f"if ({' || '.join(tests)}) return;")
 
+        self.ids = ids
         axes = list(zip(ids, extents, strict=True))
         (me, count), *slower = axes[::-1] if draft.chance(0.3) else axes
         for id, extent in slower:

@@ -203,11 +203,11 @@ def dot_product(draft: Draft, scope: Scope) -> Lines:
 def block_of_sums(draft: Draft, scope: Scope) -> Lines:
     """More sums than there are registers, as in a register-blocked matrix product."""
     name, type = draft.name("sum"), draft.choice([v.UINT, v.UINT, v.ULONG])
-    count = (v.literal if scope.in_helper else draft.scalar_argument)(draft.randint(0, 6))
+    count = (v.literal if scope.in_helper else draft.scalar_argument)(draft.randint(0, 20))
     counter = Value(draft.name("i"), v.INT, 0, max(count.high - 1, 0), uniform=True)
     inner = Expressions(draft, scope.nested(True, [counter]), tame=True)
     rows, columns = (
-        [v.cast(inner.any(1), type) for _ in range(draft.randint(3, 6))] for _ in range(2)
+        [v.cast(inner.any(1), type) for _ in range(draft.randint(4, 6))] for _ in range(2)
     )
     terms = [f"({row} + {counter}) * {column}" for row in rows for column in columns]
     sums = [f"{name}_{place}" for place in range(len(terms))]
