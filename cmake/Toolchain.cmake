@@ -23,10 +23,7 @@ if(CCACHE)
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
 endif()
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-find_package(PNG REQUIRED)
-# The system's Python, since that is where Debian installs PyOpenCL, numpy and pytest.
-find_program(LANEWISE_PYTHON python3 HINTS /usr/bin REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/Dependencies.cmake)
 
 # Header-only, so that the driver needs no C++ library of the host's. fmt 9's compile-time checks
 # do not compile with clang 22.

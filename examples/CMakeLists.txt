@@ -1,6 +1,7 @@
 # These are ordinary OpenCL programs: they link the loader and nothing of Lanewise.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-link_libraries(OpenCL)
+find_library(loader OpenCL REQUIRED)
+link_libraries(${loader})
 
 add_executable(saxpy saxpy.c)
 

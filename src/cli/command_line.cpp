@@ -13,10 +13,12 @@ constexpr int kUsageFailure = 2;
 
 std::vector<uint64_t> parseSizes(const std::string &option, const std::string &text) {
   std::vector<uint64_t> sizes;
-  for (const std::string &part : CLI::detail::split(text + ",", ',')) {
+  for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = text.find(',', start);
+    const std::string part = text.substr(start, end - start);
     uint64_t size = 0;
-    const auto [end, problem] = std::from_chars(part.data(), part.data() + part.size(), size);
-    if (problem != std::errc() || end != part.data() + part.size() || size == 0 ||
+    const auto [last, problem] = std::from_chars(part.data(), part.data() + part.size(), size);
+    if (problem != std::errc() || last != part.data() + part.size() || size == 0 ||
         sizes.size() == 3)
       throw CLI::ValidationError(
           option, "expected one to three positive sizes such as 640,480, but got '" + text + "'");

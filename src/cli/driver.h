@@ -1,7 +1,10 @@
-// The driver that was built or installed with this program, as seen through the OpenCL loader.
+// The driver that was built or installed with this program. It is called without a loader,
+// which the machine may lack.
 #pragma once
 
 #include "runtime/opencl.h"
+
+#include <CL/cl_icd.h>
 
 #include <filesystem>
 #include <string_view>
@@ -10,13 +13,14 @@ namespace lanewise::cli {
 
 std::filesystem::path driverPath();
 
-/// Makes the loader, in this process and its children, find that driver and no other.
+/// Makes every loader in the children of this process find that driver and no other.
 void selectDriver();
 
 /// Turns checked mode on, here and in children. A higher level that is already set stays.
 void enableChecks();
 
-/// Selects the driver and returns its device, or throws Error.
+/// Loads the driver, or throws Error.
+const cl_icd_dispatch &driver();
 cl_device_id openDevice();
 
 /// Throws Error unless `status` is CL_SUCCESS. `action` completes "cannot ...".
@@ -24,7 +28,7 @@ void check(cl_int status, std::string_view action);
 
 template <typename T> T deviceInfo(cl_device_id device, cl_device_info name) {
   T value{};
-  check(clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "query the device");
+  check(driver().clGetDeviceInfo(device, name, sizeof value, &value, nullptr), "query the device");
   return value;
 }
 

@@ -32,8 +32,18 @@ bool canCreateFilesIn(fs::path folder) {
   return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK | X_OK) == 0;
 }
 
+Json describe(const Registration &registration) {
+  return {{"owner", registration.owner},
+          {"found", !registration.library.empty()},
+          {"library", registration.library},
+          {"cause", registration.cause}};
+}
+
 Json gather() {
-  const Registration registration = examineRegistration();
+  const std::vector<Registration> registrations = examineRegistrations();
+  Json others = Json::array();
+  std::ranges::transform(registrations.begin() + 1, registrations.end(), std::back_inserter(others),
+                         describe);
   cl_device_id device = openDevice();
   const CacheUsage usage = cacheUsage();
   return {
@@ -54,10 +64,8 @@ Json gather() {
         {"entries", usage.entries},
         {"bytes", usage.bytes},
         {"limit_bytes", settings().cacheBytes}}},
-      {"loader",
-       {{"found", !registration.library.empty()},
-        {"library", registration.library},
-        {"cause", registration.cause}}},
+      {"loader", describe(registrations.front())},
+      {"other_loaders", others},
   };
 }
 
@@ -75,18 +83,29 @@ void printCache(const Json &cache) {
     printRow("", coloured("not writable, so kernels are compiled at each start", Colour::Yellow));
 }
 
-void printLoader(const Json &loader) {
+/// Returns whether it finds this driver.
+bool printLoader(const Json &loader) {
   std::error_code ignored;
   const std::string library = loader["library"];
-  if (fs::equivalent(library, driverPath(), ignored))
-    return printRow("loader", coloured("finds this driver", Colour::Green));
-  if (!library.empty())
-    printRow("loader", coloured("finds another copy of Lanewise: ", Colour::Yellow) + library);
-  else
-    printRow("loader", coloured("does not find Lanewise: ", Colour::Red) +
-                           loader["cause"].get<std::string>());
+  const bool isThis = fs::equivalent(library, driverPath(), ignored);
+  std::string verdict = coloured("finds this driver", Colour::Green);
+  if (library.empty())
+    verdict =
+        coloured("does not find Lanewise: ", Colour::Red) + loader["cause"].get<std::string>();
+  else if (!isThis)
+    verdict = coloured("finds another copy of Lanewise: ", Colour::Yellow) + library;
+  printRow("loader", fmt::format("{}: {}", loader["owner"].get<std::string>(), verdict));
+  return isThis;
+}
+
+void printLoaders(const Json &info) {
+  bool allFind = printLoader(info["loader"]);
+  for (const Json &loader : info["other_loaders"])
+    allFind &= printLoader(loader);
+  if (allFind)
+    return;
   printRow("", "To run one program on this driver: lanewise exec -- COMMAND");
-  printRow("", "To offer it to all: put the driver's path in /etc/OpenCL/vendors/lanewise.icd");
+  printRow("", "To offer it to all: lanewise register");
 }
 
 void print(const Json &info) {
@@ -101,7 +120,7 @@ void print(const Json &info) {
                                  formatBytes(device["local_memory_bytes"])));
   printRow("SPIR-V", device["spirv"] ? "accepted" : "not accepted: built without the translator");
   printCache(info["cache"]);
-  printLoader(info["loader"]);
+  printLoaders(info);
 }
 
 class InfoCommand final : public Command {

@@ -7,6 +7,8 @@ int main(int argc, char **argv) {
   commands.push_back(makeRunCommand());
   commands.push_back(makeExplainCommand());
   commands.push_back(makeInfoCommand());
+  commands.push_back(makeRegisterCommand());
+  commands.push_back(makeUnregisterCommand());
   commands.push_back(makeCacheCommand());
   commands.push_back(makeCompileCommand());
   commands.push_back(makeInspectCommand());

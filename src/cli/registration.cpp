@@ -18,14 +18,60 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string libraryThatLoaderFinds() {
+struct Loader {
+  std::string owner;
+  std::string file;
+  /// Where it looks unless a variable says otherwise.
+  fs::path vendors;
+};
+
+constexpr const char *kLoaderFile = "libOpenCL.so.1";
+constexpr int kNoLoader = 1;
+
+fs::path folderIn(const char *variable) {
+  const char *value = std::getenv(variable);
+  return value ? value : "";
+}
+
+/// The loader that PyOpenCL's wheel brings, in the active environment or beside our own wheel.
+std::string loaderOfPyOpenCL() {
+  std::error_code ignored;
+  std::vector<fs::path> sites;
+  for (const char *variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
+    if (!folderIn(variable).empty())
+      for (const fs::path &python : fs::directory_iterator(folderIn(variable) / "lib", ignored))
+        sites.push_back(python / "site-packages");
+  sites.push_back(driverPath().parent_path() / "../..");
+  for (const fs::path &site : sites)
+    for (const fs::path &file : fs::directory_iterator(site / "pyopencl/.libs", ignored))
+      if (file.filename().string().starts_with("libOpenCL"))
+        return file;
+  return "";
+}
+
+std::vector<Loader> installedLoaders() {
+  std::vector<Loader> loaders{{"system", kLoaderFile, kSystemVendors}};
+  std::error_code ignored;
+  if (const fs::path file = folderIn("CONDA_PREFIX") / "lib" / kLoaderFile;
+      !condaVendors().empty() && fs::exists(file, ignored))
+    loaders.push_back({"conda", file, condaVendors()});
+  if (std::string file = loaderOfPyOpenCL(); !file.empty())
+    loaders.push_back({"PyOpenCL", std::move(file), kSystemVendors});
+  return loaders;
+}
+
+std::string libraryThatLoaderFinds(void *loader) {
+  const auto list =
+      reinterpret_cast<decltype(&clGetPlatformIDs)>(dlsym(loader, "clGetPlatformIDs"));
+  const auto query =
+      reinterpret_cast<decltype(&clGetPlatformInfo)>(dlsym(loader, "clGetPlatformInfo"));
   cl_uint count = 0;
-  clGetPlatformIDs(0, nullptr, &count);
+  list(0, nullptr, &count);
   std::vector<cl_platform_id> platforms(count);
-  clGetPlatformIDs(count, platforms.data(), nullptr);
+  list(count, platforms.data(), nullptr);
   for (cl_platform_id platform : platforms) {
     std::array<char, 256> name{};
-    clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
+    query(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
     // Every OpenCL object starts with the address of its driver's dispatch table.
     if (Dl_info table{}; std::string_view(name.data()) == "Lanewise" &&
                          dladdr(*reinterpret_cast<void **>(platform), &table))
@@ -35,13 +81,16 @@ std::string libraryThatLoaderFinds() {
 }
 
 /// Asks in a child process, since the loader opens every driver, and any of them may crash.
-Registration askLoader() {
+Registration askLoader(const Loader &loader) {
   std::array<int, 2> ends{};
   const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
   if (child < 0)
     throw Error(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) {
-    dprintf(ends[1], "%s", libraryThatLoaderFinds().c_str());
+    void *opened = dlopen(loader.file.c_str(), RTLD_LAZY);
+    if (!opened)
+      _exit(kNoLoader);
+    dprintf(ends[1], "%s", libraryThatLoaderFinds(opened).c_str());
     _exit(0);
   }
   close(ends[1]);
@@ -50,6 +99,8 @@ Registration askLoader() {
   close(ends[0]);
   int status = 0;
   waitpid(child, &status, 0);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kNoLoader)
+    return {.cause = fmt::format("{} is not installed, or does not load", loader.file)};
   if (WIFSIGNALED(status))
     return {.cause = fmt::format("an installed OpenCL driver crashes while it is loaded ({})",
                                  strsignal(WTERMSIG(status)))};
@@ -77,9 +128,9 @@ std::string faultOfEntry(const fs::path &entry) {
   }
 }
 
-std::string findCause() {
+std::string findCause(const Loader &loader) {
   std::string origin = "the loader's folder";
-  fs::path place = "/etc/OpenCL/vendors";
+  fs::path place = loader.vendors;
   for (const char *variable : {"OPENCL_VENDOR_PATH", "OCL_ICD_VENDORS"})
     if (const char *value = std::getenv(variable); value && *value) {
       origin = variable;
@@ -93,7 +144,7 @@ std::string findCause() {
     const std::string fault =
         place.extension() == ".icd" ? faultOfEntry(place) : faultOfLibrary(place, origin);
     return fault.empty() ? fmt::format("{} chooses another driver, {}", origin, place.string())
-                         : fault;
+                         : fmt::format("{}; only a folder in {} suits every loader", fault, origin);
   }
   for (const fs::path &entry : fs::directory_iterator(place, problem))
     if (std::string fault = entry.extension() == ".icd" ? faultOfEntry(entry) : ""; !fault.empty())
@@ -105,11 +156,20 @@ std::string findCause() {
 
 } // namespace
 
-Registration examineRegistration() {
-  Registration registration = askLoader();
-  if (registration.library.empty() && registration.cause.empty())
-    registration.cause = printable(findCause());
-  return registration;
+fs::path condaVendors() {
+  const fs::path prefix = folderIn("CONDA_PREFIX");
+  return prefix.empty() ? prefix : prefix / "etc/OpenCL/vendors";
+}
+
+std::vector<Registration> examineRegistrations() {
+  std::vector<Registration> registrations;
+  for (const Loader &loader : installedLoaders()) {
+    Registration &registration = registrations.emplace_back(askLoader(loader));
+    registration.owner = loader.owner;
+    if (registration.library.empty() && registration.cause.empty())
+      registration.cause = printable(findCause(loader));
+  }
+  return registrations;
 }
 
 } // namespace lanewise::cli

@@ -9,7 +9,11 @@ lanewise_precompile(lanewise_icd ${LANEWISE_DRIVER_HEADERS})
 # loaded, since its threads never end.
 target_link_options(lanewise_icd PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,nodelete
-  LINKER:--gc-sections,--as-needed,-z,pack-relative-relocs
+  LINKER:--gc-sections,--as-needed
   LINKER:--wrap=__cxa_guard_acquire,--wrap=__cxa_guard_release,--wrap=__cxa_guard_abort)
+# These relocations load faster, but only since glibc 2.36.
+if(NOT LANEWISE_PORTABLE)
+  target_link_options(lanewise_icd PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
 
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lanewise.icd CONTENT "$<TARGET_FILE:lanewise_icd>\n")

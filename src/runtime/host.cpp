@@ -14,11 +14,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-// The C library has already run CPUID, which is slow in a virtual machine. Its header is C.
-#define _Bool bool // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
-#include <sys/platform/x86.h>
-#undef _Bool
-
 namespace lanewise {
 namespace {
 
@@ -51,6 +46,39 @@ void forEachControlGroup(std::string_view membership, const std::string &root,
       visit(mount + path, isUnified);
     visit(mount, isUnified);
   }
+}
+
+/// Asked once, since CPUID is slow in a virtual machine.
+struct CpuFeatures {
+  using Leaf = std::array<unsigned, 4>;
+  Leaf basic{}, structured{}, structuredMore{}, extended{};
+  /// The registers that the system saves, as XCR0 has them.
+  unsigned state = 0;
+
+  CpuFeatures() {
+    const auto read = [](Leaf &out, unsigned leaf, unsigned part) {
+      __cpuid_count(leaf, part, out[0], out[1], out[2], out[3]);
+    };
+    read(basic, 1, 0);
+    // This names the core.
+    basic[1] = 0;
+    read(extended, 0x80000001, 0);
+    if (__get_cpuid_max(0, nullptr) >= 7) {
+      read(structured, 7, 0);
+      read(structuredMore, 7, 1);
+    }
+    if ((basic[2] & bit_OSXSAVE) != 0)
+      asm("xgetbv" : "=a"(state) : "c"(0) : "edx");
+  }
+
+  bool has(unsigned feature, unsigned registers) const {
+    return (structured[1] & feature) != 0 && (state & registers) == registers;
+  }
+};
+
+const CpuFeatures &cpuFeatures() {
+  static const CpuFeatures features;
+  return features;
 }
 
 } // namespace
@@ -98,18 +126,20 @@ uint64_t affordableThreads() {
 }
 
 uint32_t hostLanes() {
-  if (CPU_FEATURE_ACTIVE(AVX512F))
+  constexpr unsigned kAvxRegisters = 0x06;
+  constexpr unsigned kAvx512Registers = 0xe6;
+  if (cpuFeatures().has(bit_AVX512F, kAvx512Registers))
     return 16;
-  return CPU_FEATURE_ACTIVE(AVX2) ? 8 : 4;
+  return cpuFeatures().has(bit_AVX2, kAvxRegisters) ? 8 : 4;
 }
 
 std::string cpuSignature() {
-  const unsigned familyAndModel = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[0];
-  std::string signature = std::to_string(familyAndModel);
-  for (const unsigned leaf :
-       {CPUID_INDEX_1, CPUID_INDEX_7, CPUID_INDEX_80000001, CPUID_INDEX_7_ECX_1})
-    for (const unsigned features : __x86_get_cpuid_feature_leaf(leaf)->active_array)
-      signature.append(" ").append(std::to_string(features));
+  const CpuFeatures &cpu = cpuFeatures();
+  std::string signature = std::to_string(cpu.state);
+  for (const CpuFeatures::Leaf &leaf :
+       {cpu.basic, cpu.structured, cpu.structuredMore, cpu.extended})
+    for (const unsigned word : leaf)
+      signature.append(" ").append(std::to_string(word));
   return signature;
 }
 

@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace lanewise {
@@ -63,8 +64,8 @@ ProfileSpan::~ProfileSpan() {
         R"("args":{{"{}":{}{}}}}})"
         "\n",
         jsonEscaped(name_), category_, start_ / kMicrosecond, start_ % kMicrosecond,
-        duration / kMicrosecond, duration % kMicrosecond, getpid(), gettid(), figureName_, figure_,
-        fields_);
+        duration / kMicrosecond, duration % kMicrosecond, getpid(), syscall(SYS_gettid),
+        figureName_, figure_, fields_);
     writeAll(profileFile(), asBytes(line));
   });
 }

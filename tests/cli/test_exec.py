@@ -1,14 +1,17 @@
 import json
 import re
 import signal
+import sys
 
 import pytest
 
 NO_DRIVER = {"OCL_ICD_VENDORS": "/nonexistent"}
 
 
-def test_program_sees_only_lanewise(lanewise):
-    listing = lanewise("exec", "--", "clinfo", "-l", env=NO_DRIVER).stdout
+@pytest.mark.parametrize("cache", [None, "/dev/null"])
+def test_program_sees_only_lanewise(lanewise, cache):
+    env = NO_DRIVER | {"XDG_CACHE_HOME": cache}
+    listing = lanewise("exec", "--", "clinfo", "-l", env=env).stdout
     assert re.findall(r"Platform #\d+: (.*)", listing) == ["Lanewise"]
 
 
@@ -73,3 +76,17 @@ def test_explain_shows_the_hottest_kernel_as_it_ran(lanewise, build_dir, tmp_pat
     page = (tmp_path / "page.html").read_text()
     assert "100% of the time" in page and "a[id] &#38; MASK" in page and "// <b>" not in page
     assert "launched no kernel" in lanewise("exec", "--explain", "--", "true").stderr
+
+
+def test_explain_takes_spirv(lanewise, root):
+    lanewise("compile", root / "examples/kernels/saxpy.cl", "--target", "spirv", "-o", "k.spv")
+    host = """if True:
+        import numpy as np, pyopencl as cl
+        context = cl.create_some_context(False)
+        x, y = (cl.Buffer(context, 0, 256) for _ in "xy")
+        saxpy = cl.Program(context, open("k.spv", "rb").read()).build().saxpy
+        saxpy(cl.CommandQueue(context), (64,), None, np.float32(2), x, y).wait()
+    """
+    report = lanewise("exec", "--explain", "--", sys.executable, "-c", host).stderr
+    for fact in ["kernel saxpy", "100% of the time", "vector load", "vector store"]:
+        assert fact in report

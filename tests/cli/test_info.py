@@ -48,3 +48,23 @@ def test_cache_is_shown_and_cleared(lanewise, execute, build_dir, tmp_path):
     assert "Removed" in lanewise("cache", "clear", env=env).stdout
     assert "entries  0" in lanewise("cache", env=env).stdout
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_register_and_unregister(lanewise, info, tmp_path):
+    folder = tmp_path / "new folder/vendors"
+    lanewise("register", "--folder", folder)
+    assert info(OCL_ICD_VENDORS=folder)["loader"]["found"]
+    assert "Removed" in lanewise("unregister", "--folder", folder).stdout
+    assert not info(OCL_ICD_VENDORS=folder)["loader"]["found"]
+    assert "There is no" in lanewise("unregister", "--folder", folder).stdout
+    lanewise("register", "--system", "--folder", folder, status=2)
+
+
+def test_a_conda_environment_has_a_folder_and_a_loader_of_its_own(lanewise, info, build_dir, tmp_path):
+    lanewise("register", env={"CONDA_PREFIX": tmp_path})
+    entry = tmp_path / "etc/OpenCL/vendors/lanewise.icd"
+    assert entry.read_text() == f"{build_dir}/lib/liblanewise.so\n"
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/libOpenCL.so.1").write_text("damaged")
+    (loader,) = info(CONDA_PREFIX=tmp_path, VIRTUAL_ENV=None)["other_loaders"]
+    assert loader["owner"] == "conda" and "does not load" in loader["cause"]

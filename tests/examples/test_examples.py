@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 
@@ -53,3 +54,12 @@ def test_eight_ranks_share_a_cold_cache(execute, build_dir, tmp_path):
         )
         assert result.stdout == "40 steps on 8 ranks of Lanewise: 0 values are wrong\n"
     assert any(cache.iterdir())
+
+
+def test_dask_workers_share_a_cold_cache_and_divide_the_cores(execute, root, tmp_path):
+    pytest.importorskip("distributed")
+    env = {"LANEWISE_CACHE_DIR": tmp_path / "cache", "LANEWISE_THREADS": None}
+    output = execute(sys.executable, root / "examples/dask_prices.py", env=env).stdout
+    share = max(len(os.sched_getaffinity(0)) // 2, 1)
+    assert output == f"65536 prices are right, on Lanewise with {share} threads for each worker\n"
+    assert any((tmp_path / "cache").iterdir())

@@ -5,6 +5,7 @@
 #include "cli/files.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <set>

@@ -10,6 +10,7 @@
 #include "cli/terminal.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace lanewise::cli {
 namespace {

@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <chrono>
 
@@ -59,20 +60,23 @@ Session::Session(cl_device_id device, const ProgramImage &image, const KernelMan
     : device_(device), manifest_(kernel), bindings_(bindings), fenced_(fenced),
       memories_(bindings.size()) {
   cl_int status = CL_SUCCESS;
-  context_ = own(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status), clReleaseContext);
+  context_ = own(driver().clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status),
+                 driver().clReleaseContext);
   check(status, "create a context");
-  queue_ = own(clCreateCommandQueue(context_, device, 0, &status), clReleaseCommandQueue);
+  queue_ = own(driver().clCreateCommandQueue(context_, device, 0, &status),
+               driver().clReleaseCommandQueue);
   check(status, "create a queue");
 
   const Bytes binary = writeProgramBinary(image);
   const uint8_t *start = binary.data();
   const size_t size = binary.size();
   cl_program program =
-      own(clCreateProgramWithBinary(context_, 1, &device, &size, &start, nullptr, &status),
-          clReleaseProgram);
+      own(driver().clCreateProgramWithBinary(context_, 1, &device, &size, &start, nullptr, &status),
+          driver().clReleaseProgram);
   check(status, "load the program");
-  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), "load the program");
-  kernel_ = own(clCreateKernel(program, kernel.name.c_str(), &status), clReleaseKernel);
+  check(driver().clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), "load the program");
+  kernel_ =
+      own(driver().clCreateKernel(program, kernel.name.c_str(), &status), driver().clReleaseKernel);
   check(status, "load the kernel");
   for (cl_uint index = 0; index < bindings.size(); ++index)
     setArgument(index);
@@ -83,7 +87,7 @@ void Session::setArgument(cl_uint index) {
   const ArgumentKind kind = binding.argument.kind;
   const std::string action = fmt::format("set argument '{}'", binding.argument.name);
   const auto set = [&](size_t size, const void *value) {
-    check(clSetKernelArg(kernel_, index, size, value), action);
+    check(driver().clSetKernelArg(kernel_, index, size, value), action);
   };
   if (binding.isMemory()) {
     if (!binding.array.data.empty()) {
@@ -95,7 +99,8 @@ void Session::setArgument(cl_uint index) {
     const auto [normalised, addressing, filter] = binding.sampler;
     cl_int status = CL_SUCCESS;
     cl_sampler sampler =
-        own(clCreateSampler(context_, normalised, addressing, filter, &status), clReleaseSampler);
+        own(driver().clCreateSampler(context_, normalised, addressing, filter, &status),
+            driver().clReleaseSampler);
     check(status, action);
     set(sizeof(cl_sampler), &sampler);
   } else if (kind == ArgumentKind::LocalPointer) {
@@ -110,9 +115,9 @@ cl_mem Session::createBuffer(const Binding &binding) {
   const size_t bytes = binding.array.data.size();
   void *memory = fenced_ ? allocateFenced(binding.argument.name, bytes) : nullptr;
   cl_mem buffer =
-      clCreateBuffer(context_, memory ? CL_MEM_USE_HOST_PTR : 0, bytes, memory, &status);
+      driver().clCreateBuffer(context_, memory ? CL_MEM_USE_HOST_PTR : 0, bytes, memory, &status);
   check(status, fmt::format("make a buffer for argument '{}'", binding.argument.name));
-  return own(buffer, clReleaseMemObject);
+  return own(buffer, driver().clReleaseMemObject);
 }
 
 cl_mem Session::createImage(const Binding &binding) {
@@ -121,11 +126,11 @@ cl_mem Session::createImage(const Binding &binding) {
   if (binding.argument.imageShape == ImageShape::LineBuffer)
     description.buffer = createBuffer(binding);
   cl_int status = CL_SUCCESS;
-  cl_mem image = clCreateImage(context_, 0, &format, &description, nullptr, &status);
+  cl_mem image = driver().clCreateImage(context_, 0, &format, &description, nullptr, &status);
   if (status == CL_INVALID_IMAGE_SIZE)
     throw Error(fmt::format("argument '{}' is larger than an image may be", binding.argument.name));
   check(status, fmt::format("make an image for argument '{}'", binding.argument.name));
-  return own(image, clReleaseMemObject);
+  return own(image, driver().clReleaseMemObject);
 }
 
 void Session::copy(size_t index, Direction direction) {
@@ -139,9 +144,10 @@ void Session::copy(size_t index, Direction direction) {
   };
   constexpr std::array<size_t, 3> kOrigin{};
   if (bindings_[index].argument.kind == ArgumentKind::Image)
-    call(clEnqueueWriteImage, clEnqueueReadImage, kOrigin.data(), regionOf(array).data(), 0, 0);
+    call(driver().clEnqueueWriteImage, driver().clEnqueueReadImage, kOrigin.data(),
+         regionOf(array).data(), 0, 0);
   else
-    call(clEnqueueWriteBuffer, clEnqueueReadBuffer, 0, array.data.size());
+    call(driver().clEnqueueWriteBuffer, driver().clEnqueueReadBuffer, 0, array.data.size());
 }
 
 void Session::validate(const Range &range) const {
@@ -172,12 +178,13 @@ double Session::launch(const Range &range) {
 
   const auto start = std::chrono::steady_clock::now();
   cl_event event = nullptr;
-  check(clEnqueueNDRangeKernel(queue_, kernel_, range.global.size(), orNull(range.offset),
-                               range.global.data(), orNull(range.local), 0, nullptr, &event),
+  check(driver().clEnqueueNDRangeKernel(queue_, kernel_, range.global.size(), orNull(range.offset),
+                                        range.global.data(), orNull(range.local), 0, nullptr,
+                                        &event),
         "launch " + manifest_.name);
-  const cl_int status = clWaitForEvents(1, &event);
+  const cl_int status = driver().clWaitForEvents(1, &event);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  clReleaseEvent(event);
+  driver().clReleaseEvent(event);
   if (status != CL_SUCCESS)
     throw Error(fmt::format("the launch of {} failed", manifest_.name));
   return time.count();

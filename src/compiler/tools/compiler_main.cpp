@@ -11,6 +11,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <link.h>
 #include <malloc.h>
@@ -170,6 +171,17 @@ void tuneAllocator() {
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
+/// The other end of a host's pipe would otherwise wait for as long as we run.
+void closeInheritedDescriptors() {
+  std::vector<int> inherited;
+  std::error_code ignored;
+  for (const auto &entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    inherited.push_back(std::stoi(entry.path().filename()));
+  for (const int descriptor : inherited)
+    if (descriptor > STDERR_FILENO)
+      close(descriptor);
+}
+
 } // namespace
 
 int main(int count, char **arguments) {
@@ -181,6 +193,7 @@ int main(int count, char **arguments) {
   // Unlike a nice value, this lets the system treat the core as free when the host wakes a thread.
   if (const sched_param none{}; count > 1 && std::string_view(arguments[1]) == kIdleCompilerOption)
     sched_setscheduler(0, SCHED_IDLE, &none);
+  closeInheritedDescriptors();
   tuneAllocator();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

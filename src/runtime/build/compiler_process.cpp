@@ -57,7 +57,6 @@ int spawn(std::atomic<pid_t> &started, std::string program, Priority priority,
   posix_spawn_file_actions_adddup2(&files, socket.number(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&files, output.number(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, output.number(), STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 
   // In a group of its own, the compiler outlives a Ctrl-C that the host handles.
   posix_spawnattr_t attributes;

@@ -19,6 +19,12 @@ struct ThreadStart {
 
 void *runThread(void *argument) {
   const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart *>(argument));
+  // Faults are deliverable, so that the host's crash handler sees a kernel's wild access.
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP})
+    sigaddset(&faults, fault);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
   pthread_setname_np(pthread_self(), start->name);
   start->body();
   return nullptr;
@@ -32,21 +38,20 @@ bool startThread(const char *name, std::function<void()> body) {
   if (!start)
     return false;
 
-  // Faults stay deliverable, so that the host's crash handler sees a kernel's wild access.
   sigset_t blocked;
   sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP})
-    sigdelset(&blocked, fault);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setsigmask_np(&attributes, &blocked);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 
   if (cores)
     pthread_attr_setaffinity_np(&attributes, sizeof *cores, cores->data());
 
   pthread_t thread{};
+  sigset_t own;
+  pthread_sigmask(SIG_BLOCK, &blocked, &own);
   const bool started = pthread_create(&thread, &attributes, runThread, start) == 0;
+  pthread_sigmask(SIG_SETMASK, &own, nullptr);
   pthread_attr_destroy(&attributes);
   if (!started)
     delete start;

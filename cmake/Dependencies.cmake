@@ -1,0 +1,42 @@
+# Finds what the product is built on, and names all that is missing at once.
+
+set(missing "")
+find_package(LLVM 22.1 QUIET CONFIG HINTS /usr/lib/llvm-22)
+if(NOT LLVM_FOUND)
+  list(APPEND missing "LLVM 22 (llvm-22-dev)")
+endif()
+find_package(PNG QUIET)
+if(NOT PNG_FOUND)
+  list(APPEND missing "libpng (libpng-dev)")
+endif()
+
+# PACKAGE is Debian's name for what holds the file.
+macro(lanewise_require KIND NAME PACKAGE)
+  cmake_language(CALL find_${KIND} ${NAME}_path ${NAME} ${ARGN})
+  if(NOT ${NAME}_path)
+    list(APPEND missing "${NAME} (${PACKAGE})")
+  endif()
+endmacro()
+
+set(in_llvm NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH PATHS ${LLVM_LIBRARY_DIR} ${LLVM_INCLUDE_DIRS})
+set(clang_resources ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
+lanewise_require(file clang/Basic/Version.h libclang-22-dev ${in_llvm})
+lanewise_require(file libclang_rt.builtins-x86_64.a libclang-rt-22-dev ${in_llvm} ${clang_resources}/lib/linux)
+lanewise_require(library clang-cpp libclang-cpp22-dev ${in_llvm})
+lanewise_require(library lldELF liblld-22-dev ${in_llvm})
+lanewise_require(library lldCommon liblld-22-dev ${in_llvm})
+lanewise_require(program ld.lld lld-22 HINTS ${LLVM_TOOLS_BINARY_DIR})
+lanewise_require(library z zlib1g-dev)
+lanewise_require(library zstd libzstd-dev)
+lanewise_require(file CL/cl_icd.h opencl-c-headers)
+lanewise_require(file CLI/CLI.hpp libcli11-dev)
+lanewise_require(file fmt/format.h libfmt-dev)
+lanewise_require(file nlohmann/json.hpp nlohmann-json3-dev)
+lanewise_require(file xxhash.h libxxhash-dev)
+if(missing)
+  list(JOIN missing "\n  " missing)
+  message(FATAL_ERROR "Lanewise cannot be built without these (with their Debian packages):\n  ${missing}")
+endif()
+
+# The system's Python, since that is where Debian installs PyOpenCL, numpy and pytest.
+find_program(LANEWISE_PYTHON python3 HINTS /usr/bin REQUIRED)

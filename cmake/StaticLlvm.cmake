@@ -1,0 +1,19 @@
+# Links LLVM and clang into the compiler, with only the back ends that Lanewise uses.
+
+# lld asks for every back end. These empty functions answer first for the others.
+set(unused_targets ${LLVM_TARGETS_TO_BUILD})
+list(REMOVE_ITEM unused_targets X86 AMDGPU NVPTX SPIRV)
+set(definitions "")
+foreach(target ${unused_targets})
+  foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser Disassembler)
+    string(APPEND definitions "void LLVMInitialize${target}${part}(void) {}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT unused_targets.c CONTENT "${definitions}")
+target_sources(lanewise_compiler INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/unused_targets.c)
+
+file(GLOB archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+target_link_libraries(lanewise_compiler PRIVATE ${archives})
+target_link_options(lanewise_compiler INTERFACE LINKER:--gc-sections,--icf=safe,--strip-all)
+# At a fixed address, it starts without relocating its tables.
+target_link_options(lanewise_compiler INTERFACE -no-pie)

@@ -1,0 +1,16 @@
+"""Installs micromamba from conda-forge, where no conda tool is at hand: `fetch_micromamba.py DIR`."""
+
+import asyncio
+import sys
+
+import rattler
+
+
+async def main() -> None:
+    machine = rattler.VirtualPackage.detect()
+    packages = await rattler.solve(["conda-forge"], ["micromamba"], virtual_packages=machine)
+    await rattler.install(packages, sys.argv[1], show_progress=False)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
