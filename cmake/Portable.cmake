@@ -8,7 +8,6 @@ set(CMAKE_CXX_COMPILER ${LANEWISE_TOOLS}/bin/clang++)
 set(CMAKE_SYSROOT ${LANEWISE_TOOLS}/x86_64-conda-linux-gnu/sysroot)
 set(CMAKE_PREFIX_PATH ${LANEWISE_TOOLS})
 set(CMAKE_IGNORE_PREFIX_PATH /usr /usr/local /)
-set(CMAKE_SKIP_RPATH ON)
 set(LANEWISE_PYTHON ${LANEWISE_TOOLS}/bin/python3)
 
 # Clang's own configuration would make every binary look for libraries in that environment.

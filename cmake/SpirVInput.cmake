@@ -15,9 +15,9 @@ endif()
 
 add_library(lanewise-spirv-reader MODULE tools/spirv_reader.cpp)
 target_include_directories(lanewise-spirv-reader SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${LANEWISE_SPIRV_HEADERS})
-set_target_properties(lanewise-spirv-reader PROPERTIES PREFIX "" SKIP_BUILD_RPATH ON
+set_target_properties(lanewise-spirv-reader PROPERTIES PREFIX "" INSTALL_RPATH $ORIGIN
+  BUILD_WITH_INSTALL_RPATH ON
   LIBRARY_OUTPUT_DIRECTORY ${LANEWISE_SUPPORT_DIR})
-target_link_options(lanewise-spirv-reader PRIVATE LINKER:-rpath,$ORIGIN)
 add_dependencies(lanewise-compiler lanewise-spirv-reader)
 
 set(copies "")

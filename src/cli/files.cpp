@@ -131,8 +131,10 @@ std::vector<uint8_t> readFile(const std::string &path) {
 void writeFile(const std::string &path, std::span<const uint8_t> bytes) {
   requireWritable(path);
   // Under `ulimit -f` the write must fail, and not end the process halfway.
-  std::signal(SIGXFSZ, SIG_IGN);
-  if (const int code = writeTo(destinationOf(path), bytes))
+  const auto before = std::signal(SIGXFSZ, SIG_IGN);
+  const int code = writeTo(destinationOf(path), bytes);
+  std::signal(SIGXFSZ, before);
+  if (code != 0)
     fail("write", path, code);
 }
 
