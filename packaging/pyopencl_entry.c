@@ -13,7 +13,8 @@ static int isOfferedAlready(void) {
   const char *chosen = getenv("OCL_ICD_VENDORS");
   if (chosen && strstr(chosen, "/liblanewise.so"))
     return 1;
-  const int folder = open(chosen ? chosen : "/etc/OpenCL/vendors", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int folder =
+      open(chosen ? chosen : "/etc/OpenCL/vendors", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0)
     return 0;
   const int hasEntry = faccessat(folder, "lanewise.icd", R_OK, 0) == 0;

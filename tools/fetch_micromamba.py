@@ -1,4 +1,4 @@
-"""Installs micromamba from conda-forge, where no conda tool is at hand: `fetch_micromamba.py DIR`."""
+"""Installs micromamba where no conda tool is at hand: `fetch_micromamba.py FOLDER`."""
 
 import asyncio
 import sys

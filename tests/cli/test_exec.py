@@ -78,15 +78,18 @@ def test_explain_shows_the_hottest_kernel_as_it_ran(lanewise, build_dir, tmp_pat
     assert "launched no kernel" in lanewise("exec", "--explain", "--", "true").stderr
 
 
-def test_explain_takes_spirv(lanewise, root):
-    lanewise("compile", root / "examples/kernels/saxpy.cl", "--target", "spirv", "-o", "k.spv")
+def test_explain_takes_spirv(lanewise, tmp_path):
+    (tmp_path / "k.cl").write_text(
+        "kernel void pick(global int *x, global int *y) { y[get_global_id(0)] = x[x[get_global_id(0)] & 63]; }"
+    )
+    lanewise("compile", "k.cl", "--target", "spirv", "-o", "k.spv")
     host = """if True:
-        import numpy as np, pyopencl as cl
+        import pyopencl as cl
         context = cl.create_some_context(False)
         x, y = (cl.Buffer(context, 0, 256) for _ in "xy")
-        saxpy = cl.Program(context, open("k.spv", "rb").read()).build().saxpy
-        saxpy(cl.CommandQueue(context), (64,), None, np.float32(2), x, y).wait()
+        pick = cl.Program(context, open("k.spv", "rb").read()).build().pick
+        pick(cl.CommandQueue(context), (64,), None, x, y).wait()
     """
     report = lanewise("exec", "--explain", "--", sys.executable, "-c", host).stderr
-    for fact in ["kernel saxpy", "100% of the time", "vector load", "vector store"]:
+    for fact in ["kernel pick", "100% of the time", "gather"]:
         assert fact in report

@@ -60,7 +60,9 @@ def test_register_and_unregister(lanewise, info, tmp_path):
     lanewise("register", "--system", "--folder", folder, status=2)
 
 
-def test_a_conda_environment_has_a_folder_and_a_loader_of_its_own(lanewise, info, build_dir, tmp_path):
+def test_a_conda_environment_has_a_folder_and_a_loader_of_its_own(
+    lanewise, info, build_dir, tmp_path
+):
     lanewise("register", env={"CONDA_PREFIX": tmp_path})
     entry = tmp_path / "etc/OpenCL/vendors/lanewise.icd"
     assert entry.read_text() == f"{build_dir}/lib/liblanewise.so\n"
