@@ -10,6 +10,9 @@ if(SKBUILD)
   # The loader in PyOpenCL's wheel reads its own folder, and $ORIGIN is that folder.
   file(GENERATE OUTPUT lanewise.icd CONTENT "$ORIGIN/../../lanewise/lib/liblanewise-pyopencl.so\n")
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lanewise.icd DESTINATION ${SKBUILD_PLATLIB_DIR}/pyopencl/.libs)
+  # pip removes an emptied folder only if it held a file of ours.
+  file(GENERATE OUTPUT lanewise.txt CONTENT "Lanewise has added .libs/lanewise.icd.\n")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lanewise.txt DESTINATION ${SKBUILD_PLATLIB_DIR}/pyopencl)
 else()
   install(SCRIPT register_driver.cmake)
 endif()
