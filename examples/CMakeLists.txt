@@ -5,8 +5,11 @@ link_libraries(${loader})
 
 add_executable(saxpy saxpy.c)
 
-add_executable(image_filter image_filter.cpp)
-target_link_libraries(image_filter PRIVATE PNG::PNG)
+# conda-forge's copy of Khronos's C++ bindings does not compile as C++20.
+if(NOT LANEWISE_PORTABLE)
+  add_executable(image_filter image_filter.cpp)
+  target_link_libraries(image_filter PRIVATE PNG::PNG)
+endif()
 
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_FOUND)
