@@ -10,6 +10,9 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
+/// In the order of KernelEntry.
+enum EntryParameter : uint8_t { kArguments, kContext, kScratch, kFirstGroup, kEndGroup };
+
 constexpr StringLiteral kScratchAttribute = "lanewise.scratch";
 
 std::optional<size_t> contextOffset(ImplicitValue value) {

@@ -5,12 +5,9 @@
 
 namespace lanewise::cpu {
 
-/// In the order of KernelEntry.
 /// For a parameter that points to the thread's scratch memory.
 void markAsScratch(llvm::Argument &parameter);
 bool isScratch(const llvm::Argument &parameter);
-
-enum EntryParameter : uint8_t { kArguments, kContext, kScratch, kFirstGroup, kEndGroup };
 
 using Triple = std::array<llvm::Value *, 3>;
 

@@ -62,8 +62,10 @@ bool isCounter(const PHINode &phi, const Loop &loop) {
 SmallPtrSet<const Instruction *, 4> findRecurrences(const LoopBodyCode &body, bool smallObjects) {
   SmallVector<std::pair<const Instruction *, simd::AddressSum>> loads;
   SmallPtrSet<const Instruction *, 4> found;
+  if (!body.loop || body.code.size() > kLongestRecurrence)
+    return found;
   for (Instruction *access : body.code) {
-    if (!body.loop || !isa<LoadInst, StoreInst>(access) || body.code.size() > kLongestRecurrence)
+    if (!isa<LoadInst, StoreInst>(access))
       continue;
     simd::AddressSum address =
         simd::decomposeAddress(getLoadStorePointerOperand(access), smallObjects);

@@ -338,12 +338,12 @@ private:
     run(*region.function, {"simplifycfg", kTidy, "loop-mssa(licm),adce"});
   }
 
-  void optimiseVectorCode(Function &entry) {
+  void optimiseVectorCode(Function &function) {
     // Reassociation combines the operands that are ready first, which shortens a hash's chain.
-    run(entry, {"sroa<preserve-cfg>,simplifycfg", kTidy, "reassociate,loop-mssa(licm)"});
+    run(function, {"sroa<preserve-cfg>,simplifycfg", kTidy, "reassociate,loop-mssa(licm)"});
     if (isTuned())
-      run(entry, {"jump-threading,correlated-propagation", kTidy,
-                  "loop-mssa(licm),gvn<no-pre;no-load-pre>", kTidy});
+      run(function, {"jump-threading,correlated-propagation", kTidy,
+                     "loop-mssa(licm),gvn<no-pre;no-load-pre>", kTidy});
   }
 
   /// A host may pass memory that is not aligned for its short vectors, and x86 does not mind.
