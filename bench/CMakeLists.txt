@@ -1,5 +1,5 @@
 add_subdirectory(cuda)
 
-add_executable(costs EXCLUDE_FROM_ALL costs.cpp)
+add_executable(costs costs.cpp)
 target_include_directories(costs PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(costs PRIVATE -O2 -march=native)
