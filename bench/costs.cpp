@@ -1,6 +1,6 @@
 // Measures the operations of the cost model's table for this CPU, and prints both figures.
 
-#include "compiler/cpu/cost_tables.h"
+#include "compiler/x86/cost_tables.h"
 
 #include <algorithm>
 #include <chrono>
@@ -141,7 +141,7 @@ int main() {
     std::printf("%-22s%8.2f%10.2f\n", name, listed, secondsOf(operation) / cycle / count);
   };
 
-  const lanewise::simd::AccessCosts &table = lanewise::cpu::costsFor(hasFeature).access;
+  const lanewise::simd::AccessCosts &table = lanewise::x86CostsFor(hasFeature).access;
   std::printf("%-22s%8s%10s\n", "cycles", "table", "measured");
   report("load", table.load, 1, [](float *at) { unknown(*reinterpret_cast<Floats *>(at)); });
   report("store", table.store, 1, [=](float *at) { *reinterpret_cast<Floats *>(at) = values; });

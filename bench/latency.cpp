@@ -3,6 +3,7 @@
 //   latency start              get as far as a command queue
 //   latency build FILE NONCE   build FILE with NONCE written into its code, and launch it once
 //   latency launch             time the overhead of launches
+//   latency replay             time 1,000 small launches, enqueued and from a command buffer
 //
 // Results go to standard output as key=value lines.
 
@@ -128,7 +129,34 @@ public:
     check(clFinish(queue_), "clFinish");
   }
 
+  // Returns a function that replays `times` launches and waits for them.
+  auto record(cl_kernel kernel, size_t items, int times) const {
+    void *const none = nullptr;
+    cl_int status = CL_SUCCESS;
+    void *buffer = extension<void *>("clCreateCommandBufferKHR", 1U, &queue_, none, &status);
+    check(status, "clCreateCommandBufferKHR");
+    for (int i = 0; i < times; ++i)
+      check(extension("clCommandNDRangeKernelKHR", buffer, none, none, kernel, 1U, none, &items,
+                      none, 0U, none, none, none),
+            "clCommandNDRangeKernelKHR");
+    check(extension("clFinalizeCommandBufferKHR", buffer), "clFinalizeCommandBufferKHR");
+    return [=, this] {
+      check(extension("clEnqueueCommandBufferKHR", 0U, none, buffer, 0U, none, none),
+            "clEnqueueCommandBufferKHR");
+      check(clFinish(queue_), "clFinish");
+    };
+  }
+
 private:
+  // The headers may have an older revision of the call than the drivers.
+  template <typename Result = cl_int, typename... Arguments>
+  Result extension(const char *name, Arguments... arguments) const {
+    void *address = clGetExtensionFunctionAddressForPlatform(platform_, name);
+    if (!address)
+      fail(Exit::Error, std::string(name) + " is missing");
+    return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
+  }
+
   cl_platform_id platform_ = nullptr;
   cl_device_id device_ = nullptr;
   cl_context context_ = nullptr;
@@ -169,13 +197,29 @@ void measureRoundTrip(const Runtime &runtime) {
   report("round_trip_us", medianMicroseconds(2001, [&] { runtime.run(empty, 1); }));
 }
 
+constexpr const char *kIncrement =
+    "__kernel void entry(__global int *counts) { counts[get_global_id(0)] += 1; }";
+
+void measureReplay(const Runtime &runtime) {
+  constexpr size_t items = 1024;
+  constexpr int launches = 1000;
+  constexpr int repeats = 21;
+  cl_mem counts = runtime.upload(std::vector<cl_int>(items));
+  cl_kernel increment = runtime.build(kIncrement, {counts});
+  report("enqueued_us",
+         medianMicroseconds(repeats, [&] { runtime.run(increment, items, launches); }));
+  report("replayed_us", medianMicroseconds(repeats, runtime.record(increment, items, launches)));
+
+  if (runtime.download<cl_int>(counts, items) != std::vector<cl_int>(items, 2 * repeats * launches))
+    fail(Exit::Wrong, "the replayed launches lost an update");
+}
+
 void measureChain(const Runtime &runtime) {
   constexpr size_t items = 1024;
   constexpr int warmUps = 100;
   constexpr int launches = 10'000;
   cl_mem counts = runtime.upload(std::vector<cl_int>(items));
-  cl_kernel increment = runtime.build(
-      "__kernel void entry(__global int *counts) { counts[get_global_id(0)] += 1; }", {counts});
+  cl_kernel increment = runtime.build(kIncrement, {counts});
   runtime.run(increment, items, warmUps);
   report("chained_us", microseconds([&] { runtime.run(increment, items, launches); }) / launches);
 
@@ -207,8 +251,10 @@ int main(int argc, char **argv) {
   } else if (mode == "launch") {
     measureRoundTrip(runtime);
     measureChain(runtime);
+  } else if (mode == "replay") {
+    measureReplay(runtime);
   } else if (mode != "start") {
-    fail(Exit::Error, "usage: latency start | build FILE NONCE | launch");
+    fail(Exit::Error, "usage: latency start | build FILE NONCE | launch | replay");
   }
   report("peak_rss_mib", peakResidentMebibytes());
 }

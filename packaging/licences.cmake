@@ -10,7 +10,7 @@ function(install_licences PREFIX)
 endfunction()
 
 install_licences(${LANEWISE_TOOLS} clangdev cli11 compiler-rt fmt libpng lld llvmdev nlohmann_json
-                 opencl-headers xxhash zlib zstd)
+                 opencl-headers spirv-headers xxhash zlib zstd)
 install_licences(${LANEWISE_SPIRV_HEADERS}/.. libllvmspirv22 spirv-tools)
 install(FILES ${LANEWISE_TOOLS}/share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION
         DESTINATION share/doc/lanewise/licences/libstdc++)

@@ -1,23 +1,32 @@
 # What `./dev sanitize` builds and runs.
 
-# The API tests with the driver's sources compiled in, beside the ordinary compiler program.
-file(GLOB_RECURSE sanitized_sources CONFIGURE_DEPENDS
-     api/*.cpp ${PROJECT_SOURCE_DIR}/src/icd/*.cpp ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)
+# The API tests and the graphs with the driver's sources compiled in, beside the ordinary compiler.
+file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/src/icd/*.cpp ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)
+list(FILTER driver_sources EXCLUDE REGEX /icd/backends.cpp)
+file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp ${PROJECT_SOURCE_DIR}/src/icd/backends.cpp)
+file(GLOB graphs_sources CONFIGURE_DEPENDS graphs/*.cpp api/session.cpp)
 
 function(lanewise_sanitized_tests NAME SANITIZERS)
-  set(target api_tests_${NAME})
-  add_executable(${target} EXCLUDE_FROM_ALL ${sanitized_sources} private_cache.cpp)
-  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  # clang-tidy would check each shared source again, with headers that may not be built.
-  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  set(driver driver_${NAME})
+  add_library(${driver} OBJECT EXCLUDE_FROM_ALL ${driver_sources} private_cache.cpp)
   set(flags -fsanitize=${SANITIZERS} -fno-sanitize-recover=all)
-  target_compile_options(${target} PRIVATE -O0 -gline-tables-only ${flags})
-  target_link_options(${target} PRIVATE ${flags})
-  target_compile_definitions(${target} PRIVATE
+  target_compile_options(${driver} PUBLIC -O0 -gline-tables-only ${flags})
+  target_link_options(${driver} PUBLIC ${flags})
+  target_compile_definitions(${driver} PUBLIC
                              $<TARGET_PROPERTY:lanewise_runtime,INTERFACE_COMPILE_DEFINITIONS>)
-  target_link_libraries(${target} PRIVATE GTest::gtest_main lanewise_abi lanewise_fmt)
-  lanewise_precompile(${target} <gtest/gtest.h> ${LANEWISE_DRIVER_HEADERS})
-  add_dependencies(${target} product)
+  target_link_libraries(${driver} PUBLIC GTest::gtest_main lanewise_abi lanewise_fmt)
+  foreach(suite api graphs)
+    add_executable(${suite}_tests_${NAME} EXCLUDE_FROM_ALL ${${suite}_sources})
+    target_link_libraries(${suite}_tests_${NAME} PRIVATE ${driver})
+    add_dependencies(${suite}_tests_${NAME} product)
+  endforeach()
+  foreach(target ${driver} api_tests_${NAME} graphs_tests_${NAME})
+    # clang-tidy would check each shared source again, with headers that may not be built.
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    lanewise_precompile(${target} <gtest/gtest.h> ${LANEWISE_DRIVER_HEADERS})
+  endforeach()
 endfunction()
 
 lanewise_sanitized_tests(address address,undefined)

@@ -62,9 +62,6 @@ const RegisterInfo *findRegister(uint32_t address);
 /// The value of FLOAT_MODE.
 uint32_t encodeFloatMode(const FloatMode &mode);
 
-/// The unit of COMPUTE_PGM_RSRC2's LDS_SIZE.
-constexpr uint32_t localGranuleBytes(uint32_t generation) { return generation <= 6 ? 256 : 512; }
-
 /// DIM, START and NUM_THREAD for one dispatch. No group count may need more than 32 bits.
 std::vector<RegisterValue> dispatchRegisters(const std::array<uint64_t, 3> &globalSize,
                                              const GroupSize &localSize);

@@ -13,7 +13,7 @@ struct Extension {
   bool extendsLanguage = true;
   /// Present only in a build that reads SPIR-V.
   bool needsSpirV = false;
-  uint32_t majorVersion = 1;
+  std::array<uint32_t, 3> version{1, 0, 0};
 };
 
 inline constexpr auto kExtensions = std::to_array<Extension>({
@@ -29,7 +29,7 @@ inline constexpr auto kExtensions = std::to_array<Extension>({
     {"cl_khr_3d_image_writes"},
     {"cl_khr_expect_assume"},
     {"cl_khr_extended_bit_ops"},
-    {.name = "cl_khr_integer_dot_product", .majorVersion = 2},
+    {.name = "cl_khr_integer_dot_product", .version = {2, 0, 0}},
     {"cl_khr_subgroup_ballot"},
     {"cl_khr_subgroup_clustered_reduce"},
     {"cl_khr_subgroup_extended_types"},
@@ -41,6 +41,10 @@ inline constexpr auto kExtensions = std::to_array<Extension>({
     {"cl_ext_float_atomics"},
     {"cl_lanewise_grid"},
     {"cl_khr_image2d_from_buffer"},
+    {.name = "cl_khr_command_buffer", .extendsLanguage = false, .version = {0, 9, 8}},
+    {.name = "cl_khr_command_buffer_mutable_dispatch",
+     .extendsLanguage = false,
+     .version = {0, 9, 5}},
     {.name = "cl_khr_create_command_queue", .extendsLanguage = false},
     {.name = "cl_khr_device_uuid", .extendsLanguage = false},
     {.name = "cl_khr_extended_versioning", .extendsLanguage = false},

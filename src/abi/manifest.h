@@ -106,6 +106,10 @@ struct KernelAttributes {
   std::string vectorTypeHint;
 };
 
+/// A kernel of this name, without arguments and hidden from the application, is in each program
+/// that has program-scope variables. One work-item of it fills their zeroed block.
+inline constexpr const char *kVariableInitialiser = "lanewise.initialise_variables";
+
 struct KernelManifest {
   std::string name;
   uint32_t id = 0;
@@ -131,6 +135,9 @@ struct KernelManifest {
   bool writesMemory = false;
   bool writesImages = false;
   std::optional<GpuUsage> gpu;
+
+  /// Whether the application can create it.
+  bool isVisible() const { return isKernel && name != kVariableInitialiser; }
 };
 
 struct PrintfFormat {
@@ -148,9 +155,5 @@ struct ProgramManifest {
   uint64_t variableBytes = 0;
   uint64_t variableAlignment = 1;
 };
-
-/// A kernel of this name, without arguments and hidden from the application, is in each program
-/// that has program-scope variables. One work-item of it fills their zeroed block.
-inline constexpr const char *kVariableInitialiser = "lanewise.initialise_variables";
 
 } // namespace lanewise

@@ -1,7 +1,7 @@
 // A manifest on its own, as GPU binaries carry it and as `lanewise inspect` prints it.
 #pragma once
 
-#include "abi/messages.h"
+#include "abi/program_image.h"
 
 #include <optional>
 #include <span>
@@ -12,7 +12,8 @@ namespace lanewise {
 
 /// On one line if `indent` is negative. Bytes that are not UTF-8 become U+FFFD.
 std::string manifestToJson(const ProgramManifest &manifest, int indent = -1);
-std::optional<ProgramManifest> manifestFromJson(std::string_view text);
+/// A JSON string, with its quotes.
+std::string jsonString(std::string_view text);
 
 /// The same schema in CBOR, which keeps every byte of a string.
 Bytes encode(const ProgramManifest &manifest);

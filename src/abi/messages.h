@@ -1,7 +1,7 @@
 // What the driver and the command line ask of the compiler process, and its answers.
 #pragma once
 
-#include "abi/manifest.h"
+#include "abi/program_image.h"
 #include "abi/variant.h"
 
 #include <cstdint>
@@ -12,8 +12,6 @@
 #include <vector>
 
 namespace lanewise {
-
-using Bytes = std::vector<uint8_t>;
 
 enum class Language : uint8_t { OpenClC, SpirV, LlvmIr };
 
@@ -37,16 +35,6 @@ struct SourceUnit {
   std::string workingDirectory;
   std::vector<Header> headers;
   std::vector<SpecialisationConstant> constants;
-};
-
-enum class BinaryKind : uint8_t { Object, Library, Executable };
-
-/// A program before code generation: LLVM bitcode for spir64, without the built-in library.
-struct ProgramImage {
-  BinaryKind kind = BinaryKind::Object;
-  Bytes bitcode;
-  /// Filled in for an executable.
-  ProgramManifest manifest;
 };
 
 /// Serves clCompileProgram (Object) and clBuildProgram (Executable).

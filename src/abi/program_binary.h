@@ -1,7 +1,7 @@
 // The versioned, checksummed container that CL_PROGRAM_BINARIES returns.
 #pragma once
 
-#include "abi/messages.h"
+#include "abi/program_image.h"
 
 #include <optional>
 #include <span>

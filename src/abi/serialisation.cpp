@@ -1,7 +1,6 @@
 // Turns the types of schema.h into JSON documents and back, and those into text or CBOR.
 #include "abi/manifest_io.h"
-#include "abi/messages.h"
-#include "abi/schema.h"
+#include "abi/message_schema.h"
 
 #include <nlohmann/json.hpp>
 
@@ -206,12 +205,8 @@ std::string manifestToJson(const ProgramManifest &manifest, int indent) {
   return write(manifest).dump(indent, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
-std::optional<ProgramManifest> manifestFromJson(std::string_view text) {
-  // The parser itself is iterative, but an ordered object copies its members, recursively, as it
-  // grows.
-  constexpr int kMaxDepth = 16;
-  const auto isShallow = [](int depth, Json::parse_event_t, Json &) { return depth < kMaxDepth; };
-  return fromJson<ProgramManifest>(Json::parse(text, isShallow, /*allow_exceptions=*/false));
+std::string jsonString(std::string_view text) {
+  return Json(text).dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
 } // namespace lanewise

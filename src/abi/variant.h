@@ -104,6 +104,17 @@ struct VariantKey {
   bool operator==(const VariantKey &) const = default;
 };
 
+/// What most launches that run for long are given.
+inline VariantKey typicalKey(const KernelManifest &kernel, uint32_t lanes) {
+  return {.lanes = lanes,
+          .effort = Effort::Tuned,
+          .localSize = kernel.observesGroups ? kernel.attributes.requiredGroupSize : std::nullopt,
+          .zeroOffset = true,
+          .smallIds = true,
+          .smallBuffers = true,
+          .disjointBuffers = true};
+}
+
 /// What decides how much work a launch is.
 enum class WorkSource : uint8_t {
   ItemCount,

@@ -1,7 +1,7 @@
 #include "runtime/build/cache.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
 
 #include <fmt/format.h>
 

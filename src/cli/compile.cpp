@@ -1,5 +1,5 @@
 #include "abi/amd_registers.h"
-#include "abi/schema.h"
+#include "abi/message_schema.h"
 #include "abi/targets.h"
 #include "cli/commands.h"
 #include "cli/compiler.h"

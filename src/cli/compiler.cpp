@@ -4,7 +4,7 @@
 #include "cli/files.h"
 #include "cli/terminal.h"
 #include "runtime/build/compiler_client.h"
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
 
 #include <fmt/format.h>
 

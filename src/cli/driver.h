@@ -2,7 +2,7 @@
 // which the machine may lack.
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/support/opencl.h"
 
 #include <CL/cl_icd.h>
 

@@ -6,7 +6,7 @@
 #include "runtime/build/build_service.h"
 #include "runtime/build/cache.h"
 #include "runtime/build/target_cpu.h"
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "abi/cpu_launch.h"
 #include "abi/manifest_lines.h"
-#include "runtime/cpu/printf_output.h"
+#include "runtime/host/printf_output.h"
 #include "runtime/support/arithmetic.h"
 
 #include <fmt/format.h>

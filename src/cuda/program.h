@@ -1,8 +1,9 @@
 // Launches the PTX of `lanewise compile`, knowing nothing of a kernel but its manifest.
 #pragma once
 
+#include "abi/manifest.h"
 #include "cuda/device.h"
-#include "runtime/cpu/nd_range.h"
+#include "runtime/support/box.h"
 
 #include <span>
 #include <string_view>

@@ -1,7 +1,8 @@
 #include "runtime/context.h"
 
-#include "icd/entry.h"
-#include "icd/info_reply.h"
+#include "icd/common/entry.h"
+#include "icd/common/info_reply.h"
+#include "icd/device.h"
 
 #include <algorithm>
 
@@ -50,11 +51,9 @@ cl_context clCreateContextFromType(const cl_context_properties *properties, cl_d
   return create(status, [&] {
     auto list = readContextProperties(properties);
     Context::Listener listener = listenerFor(callback, userData);
-    cl_device_id device = nullptr;
-    const cl_int found = clGetDeviceIDs(nullptr, type, 1, &device, nullptr);
-    require(found == CL_SUCCESS, found);
-    return make<Context>(std::vector{Ref(unwrap<Device>(device))}, std::move(list),
-                         std::move(listener));
+    std::vector<Ref<Device>> devices = devicesOfType(type);
+    require(!devices.empty(), CL_DEVICE_NOT_FOUND);
+    return make<Context>(std::move(devices), std::move(list), std::move(listener));
   });
 }
 

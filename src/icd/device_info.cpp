@@ -1,18 +1,15 @@
 // clGetDeviceInfo, by subject. Each function passes on the queries that are not its own.
 
-#include "abi/cpu_launch.h"
 #include "abi/digest.h"
-#include "icd/entry.h"
-#include "icd/extensions.h"
-#include "icd/info_reply.h"
-#include "runtime/build/target_cpu.h"
-#include "runtime/host.h"
+#include "icd/command_buffer.h"
+#include "icd/common/entry.h"
+#include "icd/common/extensions.h"
+#include "icd/common/info_reply.h"
+#include "icd/device.h"
 #include "runtime/queue.h"
 #include "runtime/support/files.h"
 
 #include <algorithm>
-
-#include <unistd.h>
 
 using namespace lanewise;
 
@@ -65,7 +62,6 @@ void describeAbsences(cl_device_info name, const InfoReply &reply) {
     return reply.value<cl_uint>(0);
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-  case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
   case kHalfAtomicsQuery:
     return reply.value<cl_bitfield>(0);
   case CL_DEVICE_BUILT_IN_KERNELS:
@@ -80,7 +76,7 @@ void describeAbsences(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
     return reply.text("v0000-01-01-00");
   default:
-    fail(CL_INVALID_VALUE);
+    require(describeCommandBuffers(name, reply), CL_INVALID_VALUE);
   }
 }
 
@@ -112,17 +108,19 @@ void describeImages(cl_device_info name, const InfoReply &reply) {
   }
 }
 
-void describeMemory(cl_device_info name, const InfoReply &reply) {
+void describeMemory(const Device &device, cl_device_info name, const InfoReply &reply) {
+  const Capabilities &capabilities = device.capabilities();
   switch (name) {
   case CL_DEVICE_ADDRESS_BITS:
     return reply.value<cl_uint>(64);
   case CL_DEVICE_ENDIAN_LITTLE:
-  case CL_DEVICE_HOST_UNIFIED_MEMORY:
     return reply.flag(true);
+  case CL_DEVICE_HOST_UNIFIED_MEMORY:
+    return reply.flag(!device.backend().separateMemory());
   case CL_DEVICE_GLOBAL_MEM_SIZE:
-    return reply.value<cl_ulong>(usableMemoryBytes());
+    return reply.value<cl_ulong>(capabilities.memoryBytes);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-    return reply.value<cl_ulong>(maxAllocationBytes());
+    return reply.value<cl_ulong>(capabilities.maxAllocationBytes);
   case CL_DEVICE_MEM_BASE_ADDR_ALIGN:
     return reply.value<cl_uint>(8 * kMemoryAlignment);
   case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE:
@@ -132,9 +130,9 @@ void describeMemory(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE:
     return reply.value<cl_uint>(64);
   case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
-    return reply.value<cl_ulong>(std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L));
+    return reply.value<cl_ulong>(device.backend().identity().cacheBytes);
   case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
-    return reply.value<cl_ulong>(std::min(kMaxConstantBytes, maxAllocationBytes()));
+    return reply.value<cl_ulong>(std::min(kMaxConstantBytes, capabilities.maxAllocationBytes));
   case CL_DEVICE_MAX_CONSTANT_ARGS:
     return reply.value<cl_uint>(kMaxArgumentsOfAKind);
   case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
@@ -143,16 +141,14 @@ void describeMemory(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_LOCAL_MEM_TYPE:
     return reply.value<cl_device_local_mem_type>(CL_GLOBAL);
   case CL_DEVICE_LOCAL_MEM_SIZE:
-    return reply.value<cl_ulong>(kMaxLocalBytes);
+    return reply.value<cl_ulong>(capabilities.localBytes);
   case CL_DEVICE_MAX_PARAMETER_SIZE:
     return reply.value<size_t>(kMaxArgumentBytes);
   case CL_DEVICE_PRINTF_BUFFER_SIZE:
     // Nothing is buffered, so any size would be true.
     return reply.value<size_t>(16 << 20);
   case CL_DEVICE_SVM_CAPABILITIES:
-    return reply.value<cl_device_svm_capabilities>(
-        CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-        CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS);
+    return reply.value<cl_device_svm_capabilities>(capabilities.sharedMemory);
   case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
@@ -162,7 +158,7 @@ void describeMemory(cl_device_info name, const InfoReply &reply) {
   }
 }
 
-void describeLanguage(cl_device_info name, const InfoReply &reply) {
+void describeLanguage(const Device &device, cl_device_info name, const InfoReply &reply) {
   switch (name) {
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE:
@@ -221,27 +217,38 @@ void describeLanguage(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
     return reply.value<cl_uint>(1);
   default:
-    return describeMemory(name, reply);
+    return describeMemory(device, name, reply);
   }
 }
 
+std::vector<cl_device_partition_property> partitionKinds(const Device &device) {
+  if (!isPartitionable(device))
+    return {0};
+  std::vector<cl_device_partition_property> kinds{CL_DEVICE_PARTITION_EQUALLY,
+                                                  CL_DEVICE_PARTITION_BY_COUNTS};
+  if (affinityDomainsOf(device) != 0)
+    kinds.push_back(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
+  return kinds;
+}
+
 void describeExecution(const Device &device, cl_device_info name, const InfoReply &reply) {
-  const uint32_t units = device.seats().count;
+  const uint32_t units = device.capabilities().computeUnits;
+  const size_t groupItems = device.capabilities().maxGroupItems;
   switch (name) {
   case CL_DEVICE_MAX_COMPUTE_UNITS:
     return reply.value<cl_uint>(units);
   case CL_DEVICE_MAX_CLOCK_FREQUENCY:
-    return reply.value<cl_uint>(cpuMegahertz());
+    return reply.value<cl_uint>(device.backend().megahertz());
   case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS:
     return reply.value<cl_uint>(3);
   case CL_DEVICE_MAX_WORK_GROUP_SIZE:
-    return reply.value<size_t>(kMaxGroupItems);
+    return reply.value<size_t>(groupItems);
   case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-    return reply.list(std::array<size_t, 3>{kMaxGroupItems, kMaxGroupItems, kMaxGroupItems});
+    return reply.list(std::array<size_t, 3>{groupItems, groupItems, groupItems});
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-    return reply.value<size_t>(targetCpu().lanes);
+    return reply.value<size_t>(device.backend().limitsOf({}).subGroupItems);
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-    return reply.value<cl_uint>(kMaxGroupItems / targetCpu().lanes);
+    return reply.value<cl_uint>(groupItems / device.backend().limitsOf({}).subGroupItems);
   case CL_DEVICE_EXECUTION_CAPABILITIES:
     return reply.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
@@ -251,25 +258,24 @@ void describeExecution(const Device &device, cl_device_info name, const InfoRepl
   case CL_DEVICE_PARENT_DEVICE:
     return reply.value<cl_device_id>(device.parent());
   case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
-    return reply.value<cl_uint>(units > 1 ? units : 0);
+    return reply.value<cl_uint>(isPartitionable(device) ? units : 0);
   case CL_DEVICE_PARTITION_PROPERTIES:
-    if (units == 1)
-      return reply.value<cl_device_partition_property>(0);
-    return reply.list(std::array<cl_device_partition_property, 2>{CL_DEVICE_PARTITION_EQUALLY,
-                                                                  CL_DEVICE_PARTITION_BY_COUNTS});
+    return reply.list(partitionKinds(device));
+  case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
+    return reply.value<cl_device_affinity_domain>(affinityDomainsOf(device));
   case CL_DEVICE_PARTITION_TYPE:
     return reply.list(device.partition());
   default:
-    return describeLanguage(name, reply);
+    return describeLanguage(device, name, reply);
   }
 }
 
 void describeIdentity(const Device &device, cl_device_info name, const InfoReply &reply) {
   switch (name) {
   case CL_DEVICE_TYPE:
-    return reply.value<cl_device_type>(CL_DEVICE_TYPE_CPU);
+    return reply.value<cl_device_type>(device.capabilities().type);
   case CL_DEVICE_NAME:
-    return reply.text(cpuBrand());
+    return reply.text(device.backend().identity().name);
   case CL_DEVICE_VENDOR:
     return reply.text(kVendor);
   case CL_DEVICE_VENDOR_ID:
@@ -285,7 +291,7 @@ void describeIdentity(const Device &device, cl_device_info name, const InfoReply
   case CL_DRIVER_VERSION:
     return reply.text(LANEWISE_VERSION);
   case CL_DEVICE_UUID_KHR:
-    return reply.list(uuidOf(cpuBrand()));
+    return reply.list(uuidOf(device.backend().identity().name));
   case CL_DRIVER_UUID_KHR:
     return reply.list(uuidOf(kVersionText));
   case CL_DEVICE_AVAILABLE:

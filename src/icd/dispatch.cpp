@@ -1,6 +1,7 @@
 // How the loader finds the entry points.
 
-#include "icd/entry.h"
+#include "icd/command_buffer.h"
+#include "icd/common/entry.h"
 #include "runtime/device.h"
 
 #include <string_view>
@@ -170,10 +171,6 @@ constexpr cl_icd_dispatch kDispatchTable = {
     .clSetContextDestructorCallback = clSetContextDestructorCallback,
 };
 
-template <typename Function> void *address(Function *function) {
-  return reinterpret_cast<void *>(function);
-}
-
 } // namespace
 
 cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id *platforms, cl_uint *count) {
@@ -193,19 +190,16 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *co
 
 void *clGetExtensionFunctionAddress(const char *functionName) {
   const std::string_view name = functionName ? functionName : "";
-  if (name == "clIcdGetPlatformIDsKHR")
-    return address(clIcdGetPlatformIDsKHR);
-  if (name == "clGetPlatformInfo")
-    return address(clGetPlatformInfo);
-  if (name == "clCreateCommandQueueWithPropertiesKHR")
-    return address(clCreateCommandQueueWithProperties);
-  if (name == "clCreateProgramWithILKHR")
-    return address(clCreateProgramWithIL);
-  if (name == "clGetKernelSubGroupInfoKHR")
-    return address(clGetKernelSubGroupInfo);
-  if (name == "clGetKernelSuggestedLocalWorkSizeKHR")
-    return address(clGetKernelSuggestedLocalWorkSizeKHR);
-  return nullptr;
+  if (void *call = findCommandBufferCall(name))
+    return call;
+  return findCall(
+      name,
+      {{"clIcdGetPlatformIDsKHR", addressOf(clIcdGetPlatformIDsKHR)},
+       {"clGetPlatformInfo", addressOf(clGetPlatformInfo)},
+       {"clCreateCommandQueueWithPropertiesKHR", addressOf(clCreateCommandQueueWithProperties)},
+       {"clCreateProgramWithILKHR", addressOf(clCreateProgramWithIL)},
+       {"clGetKernelSubGroupInfoKHR", addressOf(clGetKernelSubGroupInfo)},
+       {"clGetKernelSuggestedLocalWorkSizeKHR", addressOf(clGetKernelSuggestedLocalWorkSizeKHR)}});
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {

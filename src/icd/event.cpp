@@ -1,12 +1,12 @@
-#include "icd/enqueue.h"
-#include "icd/info_reply.h"
+#include "icd/common/enqueue.h"
+#include "icd/common/info_reply.h"
 
 using namespace lanewise;
 
 namespace {
 
 void enqueueFence(const Enqueue &enqueue, cl_command_type type, cl_uint waitCount) {
-  enqueue.submit(make<Command>(enqueue.queue(), type),
+  enqueue.submit(type, nullptr,
                  {.ordering = waitCount == 0 ? Ordering::AfterAllOlder : Ordering::ByQueue,
                   .isBarrier = type == CL_COMMAND_BARRIER});
 }
@@ -20,7 +20,7 @@ cl_event clCreateUserEvent(cl_context context, cl_int *status) {
 cl_int clSetUserEventStatus(cl_event handle, cl_int status) {
   return guarded([&] {
     Event &event = unwrap<Event>(handle);
-    require(!event.asCommand(), CL_INVALID_EVENT);
+    require(!event.asJob(), CL_INVALID_EVENT);
     require(status <= CL_COMPLETE, CL_INVALID_VALUE);
     require(endUserEvent(event, status), CL_INVALID_OPERATION);
   });
@@ -61,10 +61,10 @@ cl_int clGetEventInfo(cl_event handle, cl_event_info name, size_t capacity, void
   const InfoReply reply(capacity, out, size);
   return guarded([&] {
     Event &event = unwrap<Event>(handle);
-    const Command *command = event.asCommand();
+    const Job *job = event.asJob();
     switch (name) {
     case CL_EVENT_COMMAND_QUEUE:
-      return reply.value<cl_command_queue>(command ? &command->queue() : nullptr);
+      return reply.value<cl_command_queue>(job ? &job->queue() : nullptr);
     case CL_EVENT_CONTEXT:
       return reply.value<cl_context>(&event.context());
     case CL_EVENT_COMMAND_TYPE:
@@ -83,18 +83,18 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t c
                                size_t *size) {
   const InfoReply reply(capacity, out, size);
   return guarded([&] {
-    const Command *command = unwrap<Event>(handle).asCommand();
-    require(command && command->status() == CL_COMPLETE && command->times().queued != 0,
+    const Job *job = unwrap<Event>(handle).asJob();
+    require(job && job->status() == CL_COMPLETE && job->times().queued != 0,
             CL_PROFILING_INFO_NOT_AVAILABLE);
     switch (name) {
     case CL_PROFILING_COMMAND_QUEUED:
     case CL_PROFILING_COMMAND_SUBMIT:
-      return reply.value<cl_ulong>(command->times().queued);
+      return reply.value<cl_ulong>(job->times().queued);
     case CL_PROFILING_COMMAND_START:
-      return reply.value<cl_ulong>(command->times().started);
+      return reply.value<cl_ulong>(job->times().started);
     case CL_PROFILING_COMMAND_END:
     case CL_PROFILING_COMMAND_COMPLETE:
-      return reply.value<cl_ulong>(command->times().ended);
+      return reply.value<cl_ulong>(job->times().ended);
     default:
       fail(CL_INVALID_VALUE);
     }

@@ -1,9 +1,9 @@
 // Making and describing images.
 
-#include "icd/enqueue.h"
-#include "icd/info_reply.h"
-#include "icd/memory_request.h"
-#include "runtime/image_format.h"
+#include "icd/common/enqueue.h"
+#include "icd/common/image_format.h"
+#include "icd/common/info_reply.h"
+#include "icd/common/memory_request.h"
 #include "runtime/support/arithmetic.h"
 
 #include <algorithm>
@@ -110,10 +110,11 @@ Ref<Image> makeImage(Context &context, const cl_mem_properties *properties, cl_m
           CL_INVALID_IMAGE_DESCRIPTOR);
   if ((flags & CL_MEM_USE_HOST_PTR) != 0)
     return make<Image>(context, std::move(request), given);
-  require(dense.bytes() <= maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  require(dense.bytes() <= context.maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
   Ref<Image> image = make<Image>(context, std::move(request), dense);
   if (hostPointer)
-    copyFromHost(image->at({}), hostOperand(hostPointer, given.rowPitch, given.slicePitch).box,
+    copyFromHost({*image, 0, {dense.rowPitch, dense.slicePitch}},
+                 hostOperand(hostPointer, {given.rowPitch, given.slicePitch}),
                  dense.inBytes(dense.pixels));
   return image;
 }

@@ -1,9 +1,8 @@
 // Making kernels and setting their arguments.
 
-#include "runtime/kernel.h"
-
 #include "abi/cl_lanewise.h"
-#include "icd/entry.h"
+#include "icd/common/commands.h"
+#include "icd/common/entry.h"
 #include "runtime/image.h"
 
 #include <cstring>
@@ -21,21 +20,21 @@ template <typename Handle> Handle readHandle(size_t size, const void *value) {
   return handle;
 }
 
-Memory &memoryFor(const Kernel &kernel, cl_mem handle) {
+Memory &memoryFor(const Arguments &arguments, cl_mem handle) {
   Memory &memory = unwrap<Memory>(handle);
-  require(&memory.context() == &kernel.program().context(), CL_INVALID_MEM_OBJECT);
+  require(&memory.context() == &arguments.context(), CL_INVALID_MEM_OBJECT);
   return memory;
 }
 
-void setBuffer(Kernel &kernel, cl_uint index, cl_mem handle) {
-  Memory *buffer = handle ? &memoryFor(kernel, handle) : nullptr;
+void setBuffer(Arguments &arguments, cl_uint index, cl_mem handle) {
+  Memory *buffer = handle ? &memoryFor(arguments, handle) : nullptr;
   require(!buffer || buffer->isBuffer(), CL_INVALID_MEM_OBJECT);
-  kernel.setMemory(index, buffer);
+  arguments.setMemory(index, buffer);
 }
 
-void setImage(Kernel &kernel, cl_uint index, cl_mem handle) {
-  const Argument &argument = kernel.manifest().arguments[index];
-  Memory &image = memoryFor(kernel, handle);
+void setImage(Arguments &arguments, cl_uint index, cl_mem handle) {
+  const Argument &argument = arguments.kernel().arguments[index];
+  Memory &image = memoryFor(arguments, handle);
   require(!image.isBuffer(), CL_INVALID_MEM_OBJECT);
   require(shapeOf(image.type()) == argument.imageShape, CL_INVALID_ARG_VALUE);
   const bool forbidsReads = (image.flags() & CL_MEM_WRITE_ONLY) != 0;
@@ -43,32 +42,7 @@ void setImage(Kernel &kernel, cl_uint index, cl_mem handle) {
   require(!(argument.access == AccessQualifier::ReadOnly && forbidsReads) &&
               !(argument.access == AccessQualifier::WriteOnly && forbidsWrites),
           CL_INVALID_ARG_VALUE);
-  kernel.setMemory(index, &image);
-}
-
-void setArgument(Kernel &kernel, cl_uint index, size_t size, const void *value) {
-  require(index < kernel.manifest().arguments.size(), CL_INVALID_ARG_INDEX);
-  const Argument &argument = kernel.manifest().arguments[index];
-  if (argument.kind != ArgumentKind::Pointer && argument.kind != ArgumentKind::Sampler)
-    require((value == nullptr) == (argument.kind == ArgumentKind::LocalPointer),
-            CL_INVALID_ARG_VALUE);
-  switch (argument.kind) {
-  case ArgumentKind::Value:
-  case ArgumentKind::Struct:
-    require(size == argument.size, CL_INVALID_ARG_SIZE);
-    return kernel.setValue(index, value);
-  case ArgumentKind::Pointer:
-    return setBuffer(kernel, index, readHandle<cl_mem>(size, value));
-  case ArgumentKind::LocalPointer:
-    require(size != 0, CL_INVALID_ARG_SIZE);
-    return kernel.setLocalBytes(index, size);
-  case ArgumentKind::Image:
-    return setImage(kernel, index, readHandle<cl_mem>(size, value));
-  case ArgumentKind::Sampler: {
-    const uint64_t bits = unwrap<Sampler>(readHandle<cl_sampler>(size, value)).kernelBits();
-    return kernel.setValue(index, &bits);
-  }
-  }
+  arguments.setMemory(index, &image);
 }
 
 /// Up to three sizes; the rest are `unused`.
@@ -83,6 +57,57 @@ std::optional<Extent> readStageIn(size_t size, const void *value, uint64_t unuse
 
 } // namespace
 
+void lanewise::setArgument(Arguments &arguments, cl_uint index, size_t size, const void *value) {
+  require(index < arguments.kernel().arguments.size(), CL_INVALID_ARG_INDEX);
+  const Argument &argument = arguments.kernel().arguments[index];
+  if (argument.kind != ArgumentKind::Pointer && argument.kind != ArgumentKind::Sampler)
+    require((value == nullptr) == (argument.kind == ArgumentKind::LocalPointer),
+            CL_INVALID_ARG_VALUE);
+  switch (argument.kind) {
+  case ArgumentKind::Value:
+  case ArgumentKind::Struct:
+    require(size == argument.size, CL_INVALID_ARG_SIZE);
+    return arguments.setValue(index, value);
+  case ArgumentKind::Pointer:
+    return setBuffer(arguments, index, readHandle<cl_mem>(size, value));
+  case ArgumentKind::LocalPointer:
+    require(size != 0, CL_INVALID_ARG_SIZE);
+    return arguments.setLocalBytes(index, size);
+  case ArgumentKind::Image:
+    return setImage(arguments, index, readHandle<cl_mem>(size, value));
+  case ArgumentKind::Sampler: {
+    const uint64_t bits = unwrap<Sampler>(readHandle<cl_sampler>(size, value)).kernelBits();
+    return arguments.setValue(index, &bits);
+  }
+  }
+}
+
+void lanewise::setSharedArgument(Arguments &arguments, cl_uint index, const void *address) {
+  require(index < arguments.kernel().arguments.size(), CL_INVALID_ARG_INDEX);
+  require(arguments.kernel().arguments[index].kind == ArgumentKind::Pointer, CL_INVALID_ARG_VALUE);
+  arguments.setSharedPointer(index, address);
+}
+
+void lanewise::setExecutionInfo(Arguments &arguments, cl_kernel_exec_info name, size_t size,
+                                const void *value) {
+  require(value || size == 0, CL_INVALID_VALUE);
+  switch (name) {
+  // A kernel can reach all of the process's memory, whatever these say.
+  case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+    return require(size % sizeof(void *) == 0, CL_INVALID_VALUE);
+  case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+    return require(size == sizeof(cl_bool), CL_INVALID_VALUE);
+  case CL_KERNEL_EXEC_INFO_STAGE_IN_ORIGIN_LANEWISE:
+    arguments.executionInfo.stageInOrigin = readStageIn(size, value, 0);
+    return;
+  case CL_KERNEL_EXEC_INFO_STAGE_IN_SIZE_LANEWISE:
+    arguments.executionInfo.stageInSize = readStageIn(size, value, 1);
+    return;
+  default:
+    fail(CL_INVALID_VALUE);
+  }
+}
+
 cl_kernel clCreateKernel(cl_program handle, const char *name, cl_int *status) {
   return create(status, [&] {
     Program &program = unwrap<Program>(handle);
@@ -95,18 +120,17 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint capacity, cl_kernel *
                                 cl_uint *count) {
   return guarded([&] {
     Program &program = unwrap<Program>(handle);
-    const Ref<Executable> executable = program.lastBuild().executable;
-    require(bool(executable), CL_INVALID_PROGRAM_EXECUTABLE);
+    const std::vector<std::string> names = program.kernelNames();
     if (kernels) {
-      require(capacity >= executable->kernels().size(), CL_INVALID_VALUE);
+      require(capacity >= names.size(), CL_INVALID_VALUE);
       std::vector<Ref<Kernel>> made;
-      for (const KernelCode &code : executable->kernels())
-        made.push_back(make<Kernel>(program, code.manifest.name));
+      for (const std::string &name : names)
+        made.push_back(make<Kernel>(program, name));
       for (Ref<Kernel> &kernel : made)
         *kernels++ = kernel.leak();
     }
     if (count)
-      *count = executable->kernels().size();
+      *count = names.size();
   });
 }
 
@@ -119,37 +143,14 @@ cl_int clRetainKernel(cl_kernel kernel) { return retainHandle<Kernel>(kernel); }
 cl_int clReleaseKernel(cl_kernel kernel) { return releaseHandle<Kernel>(kernel); }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
-  return guarded([&] { setArgument(unwrap<Kernel>(kernel), index, size, value); });
+  return guarded([&] { setArgument(unwrap<Kernel>(kernel).arguments(), index, size, value); });
 }
 
 cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void *address) {
-  return guarded([&] {
-    Kernel &kernel = unwrap<Kernel>(handle);
-    require(index < kernel.manifest().arguments.size(), CL_INVALID_ARG_INDEX);
-    require(kernel.manifest().arguments[index].kind == ArgumentKind::Pointer, CL_INVALID_ARG_VALUE);
-    kernel.setSharedPointer(index, address);
-  });
+  return guarded([&] { setSharedArgument(unwrap<Kernel>(handle).arguments(), index, address); });
 }
 
 cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size,
                            const void *value) {
-  return guarded([&] {
-    Kernel &kernel = unwrap<Kernel>(handle);
-    require(value || size == 0, CL_INVALID_VALUE);
-    switch (name) {
-    // A kernel can reach all of the process's memory, whatever these say.
-    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-      return require(size % sizeof(void *) == 0, CL_INVALID_VALUE);
-    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-      return require(size == sizeof(cl_bool), CL_INVALID_VALUE);
-    case CL_KERNEL_EXEC_INFO_STAGE_IN_ORIGIN_LANEWISE:
-      kernel.executionInfo.stageInOrigin = readStageIn(size, value, 0);
-      return;
-    case CL_KERNEL_EXEC_INFO_STAGE_IN_SIZE_LANEWISE:
-      kernel.executionInfo.stageInSize = readStageIn(size, value, 1);
-      return;
-    default:
-      fail(CL_INVALID_VALUE);
-    }
-  });
+  return guarded([&] { setExecutionInfo(unwrap<Kernel>(handle).arguments(), name, size, value); });
 }

@@ -1,7 +1,6 @@
 #include "abi/cl_lanewise.h"
-#include "icd/entry.h"
-#include "icd/info_reply.h"
-#include "runtime/build/target_cpu.h"
+#include "icd/common/entry.h"
+#include "icd/common/info_reply.h"
 #include "runtime/kernel.h"
 #include "runtime/support/arithmetic.h"
 
@@ -11,14 +10,18 @@ using namespace lanewise;
 
 namespace {
 
+struct KernelOnDevice {
+  const KernelManifest &manifest;
+  KernelLimits limits;
+};
+
 /// The host may leave the device out if the kernel has only one.
-const Device &deviceFor(const Kernel &kernel, cl_device_id handle) {
-  const Program &program = kernel.program();
-  if (!handle && program.devices().size() == 1)
-    return *program.devices()[0];
-  const Device &device = unwrap<Device>(handle);
-  require(program.has(device), CL_INVALID_DEVICE);
-  return device;
+KernelOnDevice onDevice(const Kernel &kernel, cl_device_id handle) {
+  const std::vector<Ref<Device>> &devices = kernel.program().devices();
+  const Device &device = !handle && devices.size() == 1 ? *devices[0] : unwrap<Device>(handle);
+  const Kernel::Instance *instance = kernel.on(device);
+  require(instance != nullptr, CL_INVALID_DEVICE);
+  return {*instance->manifest, device.backend().limitsOf(*instance->manifest)};
 }
 
 std::string attributeText(const Kernel &kernel) {
@@ -77,15 +80,15 @@ uint64_t readGroupItems(size_t size, const void *value) {
 }
 
 /// As many sizes as the host has room for; zeros if no group has that many sub-groups.
-void writeLocalSize(const KernelManifest &kernel, size_t subGroups, const InfoReply &reply) {
+void writeLocalSize(const KernelOnDevice &kernel, size_t subGroups, const InfoReply &reply) {
   const size_t dimensions = reply.capacity() == 0 ? 3 : reply.capacity() / sizeof(size_t);
   require(dimensions >= 1 && dimensions <= 3, CL_INVALID_VALUE);
-  const uint64_t lanes = targetCpu().lanes;
+  const uint64_t lanes = kernel.limits.subGroupItems;
   Extent local{saturatingMultiply(subGroups, lanes), 1, 1};
-  if (const auto &required = kernel.attributes.requiredGroupSize)
+  if (const auto &required = kernel.manifest.attributes.requiredGroupSize)
     std::ranges::copy(*required, local.begin());
   if (subGroups == 0 || divideUp(volume(local), lanes) != subGroups ||
-      volume(local) > maxGroupItems(kernel))
+      volume(local) > kernel.limits.groupItems)
     local = {};
   reply.list(std::span(local).first(dimensions));
 }
@@ -149,21 +152,22 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
   const InfoReply reply(capacity, out, size);
   return guarded([&] {
     const Kernel &kernel = unwrap<Kernel>(handle);
-    const Device &device = deviceFor(kernel, deviceHandle);
-    const GroupSize required = kernel.manifest().attributes.requiredGroupSize.value_or(GroupSize{});
+    const auto [manifest, limits] = onDevice(kernel, deviceHandle);
+    const GroupSize required = manifest.attributes.requiredGroupSize.value_or(GroupSize{});
     switch (name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-      return reply.value<size_t>(maxGroupItems(kernel.manifest()));
+      return reply.value<size_t>(limits.groupItems);
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
       return reply.list(Extent{required[0], required[1], required[2]});
     case CL_KERNEL_LOCAL_MEM_SIZE:
-      return reply.value<cl_ulong>(kernel.localBytes());
+      return reply.value<cl_ulong>(
+          saturatingAdd(manifest.localBytes, kernel.arguments().localBytes()));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-      return reply.value<size_t>(targetCpu().lanes);
+      return reply.value<size_t>(limits.subGroupItems);
     case CL_KERNEL_PRIVATE_MEM_SIZE:
-      return reply.value<cl_ulong>(kernel.manifest().privateBytes);
+      return reply.value<cl_ulong>(manifest.privateBytes);
     case CL_KERNEL_MAX_CONCURRENT_GROUPS_LANEWISE:
-      return reply.value<size_t>(device.seats().count);
+      return reply.value<size_t>(limits.concurrentGroups);
     default:
       fail(CL_INVALID_VALUE);
     }
@@ -175,9 +179,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
                                size_t *size) {
   const InfoReply reply(capacity, out, size);
   return guarded([&] {
-    const Kernel &kernel = unwrap<Kernel>(handle);
-    deviceFor(kernel, device);
-    const uint64_t lanes = targetCpu().lanes;
+    const KernelOnDevice kernel = onDevice(unwrap<Kernel>(handle), device);
+    const uint64_t lanes = kernel.limits.subGroupItems;
     switch (name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
       return reply.value<size_t>(std::min(lanes, readGroupItems(inputSize, input)));
@@ -185,9 +188,9 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
       return reply.value<size_t>(divideUp(readGroupItems(inputSize, input), lanes));
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
       require(input && inputSize == sizeof(size_t), CL_INVALID_VALUE);
-      return writeLocalSize(kernel.manifest(), *static_cast<const size_t *>(input), reply);
+      return writeLocalSize(kernel, *static_cast<const size_t *>(input), reply);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-      return reply.value<size_t>(divideUp(maxGroupItems(kernel.manifest()), lanes));
+      return reply.value<size_t>(divideUp(kernel.limits.groupItems, lanes));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
       return reply.value<size_t>(0);
     default:

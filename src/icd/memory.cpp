@@ -1,8 +1,8 @@
 // Making buffers, and the calls that take any memory object.
 
-#include "icd/enqueue.h"
-#include "icd/info_reply.h"
-#include "icd/memory_request.h"
+#include "icd/common/enqueue.h"
+#include "icd/common/info_reply.h"
+#include "icd/common/memory_request.h"
 #include "runtime/support/arithmetic.h"
 
 using namespace lanewise;
@@ -13,13 +13,13 @@ cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *
   return create(status, [&] {
     Context &context = unwrap<Context>(handle);
     MemoryRequest request = readMemoryRequest(flags, hostPointer, properties);
-    require(size != 0 && size <= maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
+    require(size != 0 && size <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
     if (const auto shared = hostPointer ? context.findShared(hostPointer) : std::nullopt)
       require(static_cast<std::byte *>(hostPointer) + size <= shared->data() + shared->size(),
               CL_INVALID_BUFFER_SIZE);
     Ref<Memory> buffer = make<Memory>(context, CL_MEM_OBJECT_BUFFER, std::move(request), size);
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0)
-      copyFromHost({buffer->data()}, hostOperand(hostPointer).box, {size, 1, 1});
+      copyFromHost({.memory = *buffer}, hostOperand(hostPointer), {size, 1, 1});
     return buffer;
   });
 }
@@ -84,7 +84,7 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void
     case CL_MEM_SIZE:
       return reply.value<size_t>(memory.size());
     case CL_MEM_HOST_PTR:
-      return reply.value<void *>(memory.usesHostPointer() ? memory.data() : nullptr);
+      return reply.value<void *>(memory.usesHostPointer() ? memory.address() : nullptr);
     case CL_MEM_MAP_COUNT:
       return reply.value<cl_uint>(memory.mappingCount());
     case CL_MEM_REFERENCE_COUNT:
@@ -105,12 +105,19 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void
   });
 }
 
-cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *address,
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void *address,
                                cl_uint waitCount, const cl_event *waitList, cl_event *event) {
   return guarded([&] {
     const Enqueue enqueue(queue, waitCount, waitList, event);
-    require(enqueue.memory(memory).removeMapping(address), CL_INVALID_VALUE);
-    enqueue.mark(CL_COMMAND_UNMAP_MEM_OBJECT);
+    Memory &memory = memoryIn(enqueue.context(), handle);
+    const std::optional<Mapping> mapping = memory.removeMapping(address);
+    require(mapping.has_value(), CL_INVALID_VALUE);
+    // A device may have read the bytes since they were mapped. Not an overwrite: the map may have
+    // failed.
+    enqueue.submit(CL_COMMAND_UNMAP_MEM_OBJECT,
+                   mapping->isWritable
+                       ? makeMigration({{memory, mapping->window, Use::Update}}, true)
+                       : nullptr);
   });
 }
 
@@ -119,9 +126,14 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
                                   const cl_event *waitList, cl_event *event) {
   return guarded([&] {
     const Enqueue enqueue(queue, waitCount, waitList, event);
-    for (cl_mem object : requiredList(count, objects))
-      enqueue.memory(object);
+    const bool isUndefined = (flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0;
+    std::vector<Need> needs;
+    for (cl_mem object : requiredList(count, objects)) {
+      Memory &memory = memoryIn(enqueue.context(), object);
+      needs.push_back({memory, memory.whole(), isUndefined ? Use::Overwrite : Use::Read});
+    }
     checkMigrationFlags(flags);
-    enqueue.mark(CL_COMMAND_MIGRATE_MEM_OBJECTS);
+    enqueue.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS,
+                   makeMigration(std::move(needs), (flags & CL_MIGRATE_MEM_OBJECT_HOST) != 0));
   });
 }

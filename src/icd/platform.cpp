@@ -1,6 +1,6 @@
-#include "icd/entry.h"
-#include "icd/extensions.h"
-#include "icd/info_reply.h"
+#include "icd/common/entry.h"
+#include "icd/common/extensions.h"
+#include "icd/common/info_reply.h"
 #include "runtime/build/compiler_client.h"
 #include "runtime/device.h"
 

@@ -3,8 +3,8 @@
 #include "runtime/program.h"
 
 #include "abi/program_binary.h"
-#include "icd/entry.h"
-#include "runtime/spirv_module.h"
+#include "abi/spirv_module.h"
+#include "icd/common/entry.h"
 
 #include <algorithm>
 #include <cstring>
@@ -28,8 +28,7 @@ std::vector<Ref<Device>> readDevices(const Owner &owner, cl_uint count,
 }
 
 Ref<Program> makeFromSource(Context &context, Language language, Bytes content) {
-  return make<Program>(context, context.devices(), Program::Source{language, std::move(content)},
-                       std::nullopt);
+  return make<Program>(context, context.devices(), Program::Source{language, std::move(content)});
 }
 
 /// How a call that builds reports its outcome.
@@ -69,16 +68,25 @@ std::vector<Header> readHeaders(cl_uint count, const cl_program *programs, const
   return headers;
 }
 
-std::vector<Bytes> readLinkInputs(cl_uint count, const cl_program *programs) {
-  std::vector<Bytes> bitcodes;
-  for (cl_program handle : requiredList(count, programs)) {
-    const Program::Build build = unwrap<Program>(handle).lastBuild();
-    require(build.code && build.code->image.kind != BinaryKind::Executable &&
-                build.status != CL_BUILD_IN_PROGRESS,
-            CL_INVALID_OPERATION);
-    bitcodes.push_back(build.code->image.bitcode);
+/// A device for which no input has code is left out.
+std::vector<Program::Target> readLinkInputs(Program::Devices devices,
+                                            std::span<const cl_program> programs) {
+  std::vector<Program::Target> targets;
+  for (const Ref<Device> &device : devices) {
+    std::vector<Program::Code> inputs;
+    for (cl_program handle : programs) {
+      const Program &program = unwrap<Program>(handle);
+      const auto build = program.has(*device) ? program.buildFor(*device) : Program::Build();
+      require(build.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
+      if (build.code && build.code->image.kind != BinaryKind::Executable)
+        inputs.push_back(build.code);
+    }
+    require(inputs.empty() || inputs.size() == programs.size(), CL_INVALID_OPERATION);
+    if (!inputs.empty())
+      targets.push_back({device.get(), std::move(inputs)});
   }
-  return bitcodes;
+  require(!targets.empty(), CL_INVALID_OPERATION);
+  return targets;
 }
 
 } // namespace
@@ -108,7 +116,7 @@ cl_program clCreateProgramWithIL(cl_context handle, const void *module, size_t l
     Context &context = unwrap<Context>(handle);
     require(readsSpirV(), CL_INVALID_OPERATION);
     const auto *bytes = static_cast<const uint8_t *>(module);
-    require(bytes && looksLikeSpirV({bytes, length}), CL_INVALID_VALUE);
+    require(bytes && SpirVModule::read({bytes, length}), CL_INVALID_VALUE);
     return makeFromSource(context, Language::SpirV, Bytes(bytes, bytes + length));
   });
 }
@@ -121,16 +129,21 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
     requiredList(count, handles);
     std::vector<Ref<Device>> devices = readDevices(context, count, handles);
     require(lengths && binaries, CL_INVALID_VALUE);
-    std::optional<ProgramImage> image;
+    std::vector<Program::Code> codes(count);
     cl_int worst = CL_SUCCESS;
     for (cl_uint index = 0; index < count; ++index) {
       cl_int verdict = CL_INVALID_VALUE;
       if (lengths[index] != 0 && binaries[index]) {
         std::string problem;
-        image = readProgramBinary({binaries[index], lengths[index]}, problem);
-        verdict = image ? CL_SUCCESS : CL_INVALID_BINARY;
-        if (!image)
+        const std::span bytes(binaries[index], lengths[index]);
+        if (index != 0 && codes[index - 1] &&
+            std::ranges::equal(bytes, std::span(binaries[index - 1], lengths[index - 1])))
+          codes[index] = codes[index - 1];
+        else if (std::optional<ProgramImage> image = readProgramBinary(bytes, problem))
+          codes[index] = std::make_shared<ProgramCode>(std::move(*image));
+        else
           context.report("invalid program binary: " + problem);
+        verdict = codes[index] ? CL_SUCCESS : CL_INVALID_BINARY;
       }
       if (binaryStatus)
         binaryStatus[index] = verdict;
@@ -138,7 +151,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
         worst = verdict;
     }
     require(worst == CL_SUCCESS, worst);
-    return make<Program>(context, std::move(devices), std::nullopt, std::move(image));
+    return make<Program>(context, std::move(devices), std::nullopt, std::move(codes));
   });
 }
 
@@ -159,10 +172,10 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
                       const char *options, BuildCallback callback, void *userData) {
   return guarded([&] {
     Program &program = unwrap<Program>(handle);
-    readDevices(program, deviceCount, devices);
+    const std::vector<Ref<Device>> targets = readDevices(program, deviceCount, devices);
     const BuildReport report(callback, userData, CL_INVALID_BUILD_OPTIONS,
                              CL_BUILD_PROGRAM_FAILURE);
-    report.deliver(program, program.build(options ? options : ""));
+    report.deliver(program, program.build(targets, options ? options : ""));
   });
 }
 
@@ -171,10 +184,10 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
                         const char **headerNames, BuildCallback callback, void *userData) {
   return guarded([&] {
     Program &program = unwrap<Program>(handle);
-    readDevices(program, deviceCount, devices);
+    const std::vector<Ref<Device>> targets = readDevices(program, deviceCount, devices);
     const BuildReport report(callback, userData, CL_INVALID_COMPILER_OPTIONS,
                              CL_COMPILE_PROGRAM_FAILURE);
-    report.deliver(program, program.compile(options ? options : "",
+    report.deliver(program, program.compile(targets, options ? options : "",
                                             readHeaders(headerCount, headers, headerNames)));
   });
 }
@@ -185,12 +198,13 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
   Ref<Program> program;
   const cl_int error = guarded([&] {
     Context &context = unwrap<Context>(handle);
-    std::vector<Ref<Device>> targets = readDevices(context, deviceCount, devices);
+    std::vector<Ref<Device>> chosen = readDevices(context, deviceCount, devices);
     const BuildReport report(callback, userData, CL_INVALID_LINKER_OPTIONS,
                              CL_LINK_PROGRAM_FAILURE);
-    std::vector<Bytes> bitcodes = readLinkInputs(inputCount, inputs);
-    program = make<Program>(context, std::move(targets), std::nullopt, std::nullopt);
-    report.deliver(*program, program->link(options ? options : "", std::move(bitcodes)));
+    const std::vector<Program::Target> targets =
+        readLinkInputs(chosen, requiredList(inputCount, inputs));
+    program = make<Program>(context, std::move(chosen), std::nullopt);
+    report.deliver(*program, program->link(targets, options ? options : ""));
   });
   setStatus(status, error);
   // After a failed link, the host needs the program for its log.
@@ -204,7 +218,8 @@ cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t 
     require(readsSpirV(), CL_INVALID_OPERATION);
     const auto &source = program.source();
     require(source && source->language == Language::SpirV, CL_INVALID_PROGRAM);
-    const std::optional<size_t> expected = specialisationConstantBytes(source->content, id);
+    const std::optional<size_t> expected =
+        SpirVModule::read(source->content)->specialisationConstantBytes(id);
     require(expected.has_value(), CL_INVALID_SPEC_ID);
     require(value && size == expected, CL_INVALID_VALUE);
     const auto *bytes = static_cast<const uint8_t *>(value);

@@ -1,5 +1,5 @@
-#include "icd/entry.h"
-#include "icd/info_reply.h"
+#include "icd/common/entry.h"
+#include "icd/common/info_reply.h"
 #include "runtime/program.h"
 
 #include <algorithm>
@@ -13,29 +13,26 @@ std::span<const uint8_t> sourceIn(const Program &program, Language language) {
   return source && source->language == language ? source->content : std::span<const uint8_t>();
 }
 
-Ref<Executable> executableOf(const Program &program) {
-  Ref<Executable> executable = program.lastBuild().executable;
-  require(bool(executable), CL_INVALID_PROGRAM_EXECUTABLE);
-  return executable;
-}
-
 std::string kernelNames(const Program &program) {
-  const Ref<Executable> executable = executableOf(program);
   std::string names;
-  for (const KernelCode &kernel : executable->kernels())
-    names.append(names.empty() ? "" : ";").append(kernel.manifest.name);
+  for (const std::string &name : program.kernelNames())
+    names.append(names.empty() ? "" : ";").append(name);
   return names;
 }
 
+std::vector<size_t> binarySizes(const Program &program) {
+  std::vector<size_t> sizes;
+  for (const Ref<Device> &device : program.devices())
+    sizes.push_back(program.binaryFor(*device)->size());
+  return sizes;
+}
+
 void writeBinaries(const Program &program, const InfoReply &reply) {
-  const size_t count = program.devices().size();
-  void *out = reply.reserve(count * sizeof(unsigned char *));
-  if (!out)
-    return;
-  const auto binary = program.binary();
-  for (unsigned char *target : std::span(static_cast<unsigned char **>(out), count))
-    if (target)
-      std::ranges::copy(*binary, target);
+  const std::vector<Ref<Device>> &devices = program.devices();
+  auto *targets = static_cast<unsigned char **>(reply.reserve(devices.size() * sizeof(void *)));
+  for (size_t index = 0; targets && index < devices.size(); ++index)
+    if (targets[index])
+      std::ranges::copy(*program.binaryFor(*devices[index]), targets[index]);
 }
 
 cl_program_binary_type binaryType(const Program::Build &build) {
@@ -75,11 +72,11 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
     case CL_PROGRAM_IL:
       return reply.list(sourceIn(program, Language::SpirV));
     case CL_PROGRAM_BINARY_SIZES:
-      return reply.list(std::vector<size_t>(program.devices().size(), program.binary()->size()));
+      return reply.list(binarySizes(program));
     case CL_PROGRAM_BINARIES:
       return writeBinaries(program, reply);
     case CL_PROGRAM_NUM_KERNELS:
-      return reply.value<size_t>(executableOf(program)->kernels().size());
+      return reply.value<size_t>(program.kernelNames().size());
     case CL_PROGRAM_KERNEL_NAMES:
       return reply.text(kernelNames(program));
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
@@ -97,7 +94,7 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
   return guarded([&] {
     const Program &program = unwrap<Program>(handle);
     require(program.has(unwrap<Device>(device)), CL_INVALID_DEVICE);
-    const Program::Build build = program.lastBuild();
+    const Program::Build build = program.buildFor(unwrap<Device>(device));
     switch (name) {
     case CL_PROGRAM_BUILD_STATUS:
       return reply.value<cl_build_status>(build.status);

@@ -1,5 +1,5 @@
-#include "icd/entry.h"
-#include "icd/info_reply.h"
+#include "icd/common/entry.h"
+#include "icd/common/info_reply.h"
 #include "runtime/scheduler.h"
 
 using namespace lanewise;

@@ -1,7 +1,8 @@
 // Shared virtual memory. Every kind is ordinary memory of the process.
 
-#include "icd/enqueue.h"
-#include "icd/memory_request.h"
+#include "icd/common/commands.h"
+#include "icd/common/enqueue.h"
+#include "icd/common/memory_request.h"
 #include "runtime/support/arithmetic.h"
 
 #include <bit>
@@ -16,6 +17,19 @@ using FreeCallback = void (*)(cl_command_queue, cl_uint, void **, void *);
 
 } // namespace
 
+Ref<Command> lanewise::copyShared(const Context & /*context*/, void *target, const void *source,
+                                  size_t size) {
+  return copyWithinDevice(hostOperand(target), hostOperand(source), {size, 1, 1});
+}
+
+Ref<Command> lanewise::fillShared(const Context & /*context*/, void *start, const void *pattern,
+                                  size_t patternSize, size_t size) {
+  const Pattern unit = readPattern(pattern, patternSize);
+  require(reinterpret_cast<uintptr_t>(start) % patternSize == 0 && size % patternSize == 0,
+          CL_INVALID_VALUE);
+  return makeFill(hostOperand(start), unit, {size, 1, 1});
+}
+
 void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   void *start = nullptr;
   guarded([&] {
@@ -24,7 +38,7 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     require(std::popcount(flags & kKernelAccessFlags) <= 1 &&
                 (grain == 0 || (grain & ~CL_MEM_SVM_ATOMICS) == CL_MEM_SVM_FINE_GRAIN_BUFFER),
             CL_INVALID_VALUE);
-    require(size != 0 && size <= maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
+    require(size != 0 && size <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
     require(std::popcount(alignment) <= 1 && alignment <= kMaxAlignment, CL_INVALID_VALUE);
     start = context.allocateShared(size, alignment);
   });
@@ -41,15 +55,14 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **starts, Fr
   return guarded([&] {
     const Enqueue enqueue(queue, waitCount, waitList, event);
     const std::span<void *> given = optionalList(count, starts);
-    auto work = [=, &context = enqueue.queue().context(),
+    auto work = [=, &context = enqueue.context(),
                  list = std::vector(given.begin(), given.end())]() mutable {
       if (callback)
         return callback(queue, count, list.data(), userData);
       for (const void *start : list)
         context.freeShared(start);
     };
-    enqueue.submit(make<Action>(enqueue.queue(), CL_COMMAND_SVM_FREE,
-                                callback ? Action::kUnbounded : 0, std::move(work)));
+    enqueue.submit(CL_COMMAND_SVM_FREE, makeHostCall(std::move(work), !callback));
   });
 }
 
@@ -58,23 +71,16 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool isBlocking, void *targ
                           const cl_event *waitList, cl_event *event) {
   return guarded([&] {
     const Enqueue enqueue(queue, waitCount, waitList, event);
-    const Operand to = hostOperand(target);
-    const Operand from = hostOperand(source);
-    require(!overlap(target, size, source, size), CL_MEM_COPY_OVERLAP);
-    enqueue.copy(CL_COMMAND_SVM_MEMCPY, to, from, {size, 1, 1}, isBlocking);
+    enqueue.submit(CL_COMMAND_SVM_MEMCPY, copyShared(enqueue.context(), target, source, size),
+                   isBlocking);
   });
 }
 
 cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *start, const void *pattern,
                            size_t patternSize, size_t size, cl_uint waitCount,
                            const cl_event *waitList, cl_event *event) {
-  return guarded([&] {
-    const Enqueue enqueue(queue, waitCount, waitList, event);
-    const Pattern unit = readPattern(pattern, patternSize);
-    require(reinterpret_cast<uintptr_t>(start) % patternSize == 0 && size % patternSize == 0,
-            CL_INVALID_VALUE);
-    enqueue.fill(CL_COMMAND_SVM_MEMFILL, hostOperand(start), unit, {size, 1, 1});
-  });
+  return enqueueCommand(queue, waitCount, waitList, event, CL_COMMAND_SVM_MEMFILL, fillShared,
+                        start, pattern, patternSize, size);
 }
 
 cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool isBlocking, cl_map_flags flags, void *start,
@@ -83,7 +89,7 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool isBlocking, cl_map_flags 
     const Enqueue enqueue(queue, waitCount, waitList, event);
     require(start && size != 0, CL_INVALID_VALUE);
     checkMapFlags(flags);
-    enqueue.mark(CL_COMMAND_SVM_MAP, isBlocking);
+    enqueue.submit(CL_COMMAND_SVM_MAP, nullptr, isBlocking);
   });
 }
 
@@ -92,7 +98,7 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *start, cl_uint waitCount,
   return guarded([&] {
     const Enqueue enqueue(queue, waitCount, waitList, event);
     require(start != nullptr, CL_INVALID_VALUE);
-    enqueue.mark(CL_COMMAND_SVM_UNMAP);
+    enqueue.submit(CL_COMMAND_SVM_UNMAP, nullptr);
   });
 }
 
@@ -105,11 +111,11 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void 
     for (cl_uint index = 0; index < count; ++index) {
       const auto *start = static_cast<const std::byte *>(starts[index]);
       require(start != nullptr, CL_INVALID_VALUE);
-      if (const auto allocation = enqueue.queue().context().findShared(start); allocation && sizes)
+      if (const auto allocation = enqueue.context().findShared(start); allocation && sizes)
         require(saturatingAdd(start - allocation->data(), sizes[index]) <= allocation->size(),
                 CL_INVALID_VALUE);
     }
     checkMigrationFlags(flags);
-    enqueue.mark(CL_COMMAND_SVM_MIGRATE_MEM);
+    enqueue.submit(CL_COMMAND_SVM_MIGRATE_MEM, nullptr);
   });
 }

@@ -1,6 +1,6 @@
 #include "runtime/callbacks.h"
 
-#include "runtime/event.h"
+#include "runtime/job.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
 #include "runtime/support/threads.h"
@@ -47,20 +47,20 @@ void Callbacks::call(cl_int status) const {
   --callbackDepth;
 }
 
-DueCallbacks::DueCallbacks(Command &command, Callbacks &pending, cl_int status)
-    : command_(command), callbacks_(pending.takeDue(status)), status_(status) {
+DueCallbacks::DueCallbacks(Job &job, Callbacks &pending, cl_int status)
+    : job_(job), callbacks_(pending.takeDue(status)), status_(status) {
   if (isEmpty())
     return;
   graceEnd = now() + kGrace;
-  ++command.queue().dueCallbacks;
+  ++job.queue().dueCallbacks;
 }
 
 void DueCallbacks::post() {
   if (isEmpty())
     return;
-  const auto task = [command = Ref(command_), callbacks = std::move(callbacks_), status = status_] {
+  const auto task = [job = Ref(job_), callbacks = std::move(callbacks_), status = status_] {
     callbacks.call(status);
-    countDown(command->queue().dueCallbacks);
+    countDown(job->queue().dueCallbacks);
   };
   if (guarded([&] { callbackThread().post(task); }) != CL_SUCCESS)
     task();
@@ -69,8 +69,8 @@ void DueCallbacks::post() {
 void callOrPost(Event &event, Callbacks callbacks, cl_int status, unsigned mostNested) {
   if (callbackDepth < mostNested || callbacks.isEmpty())
     callbacks.call(status);
-  else if (Command *command = event.asCommand())
-    DueCallbacks(*command, callbacks, status).post();
+  else if (Job *job = event.asJob())
+    DueCallbacks(*job, callbacks, status).post();
   else
     callbackThread().post([alive = Ref(event), callbacks, status] { callbacks.call(status); });
 }

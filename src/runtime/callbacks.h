@@ -1,14 +1,14 @@
 // The host's callbacks on events, and the thread that calls those of commands.
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/support/opencl.h"
 
 #include <functional>
 #include <vector>
 
 namespace lanewise {
 
-class Command;
+class Job;
 class Event;
 class Queue;
 
@@ -36,13 +36,13 @@ private:
 /// host can see that status, and posted after the lock is released.
 class DueCallbacks {
 public:
-  DueCallbacks(Command &command, Callbacks &pending, cl_int status);
+  DueCallbacks(Job &job, Callbacks &pending, cl_int status);
 
   bool isEmpty() const { return callbacks_.isEmpty(); }
   void post();
 
 private:
-  Command &command_;
+  Job &job_;
   Callbacks callbacks_;
   cl_int status_;
 };

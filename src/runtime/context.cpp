@@ -1,6 +1,6 @@
 #include "runtime/context.h"
 
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
@@ -13,12 +13,22 @@ namespace lanewise {
 Context::Context(std::vector<Ref<Device>> devices, std::vector<cl_context_properties> properties,
                  Listener listener)
     : devices_(std::move(devices)), properties_(std::move(properties)),
-      listener_(std::move(listener)) {}
+      listener_(std::move(listener)) {
+  for (const Ref<Device> &device : devices_)
+    hasSeparateMemory_ |= device->backend().separateMemory() != nullptr;
+}
 
 Context::~Context() { destructorCallbacks_.run(); }
 
 bool Context::has(const Device &device) const {
   return std::ranges::find(devices_, &device, &Ref<Device>::get) != devices_.end();
+}
+
+uint64_t Context::maxAllocationBytes() const {
+  uint64_t most = 0;
+  for (const Ref<Device> &device : devices_)
+    most = std::max(most, device->capabilities().maxAllocationBytes);
+  return most;
 }
 
 void Context::report(const std::string &message) const {
@@ -33,8 +43,16 @@ void Context::refuse(cl_int code, const std::string &message) const {
   fail(code);
 }
 
-std::byte *Context::allocateShared(size_t bytes, size_t alignment) {
+Allocation Context::allocate(size_t bytes, size_t alignment) const {
   Allocation allocation(bytes, alignment);
+  // With several devices, each page goes to the node that touches it first.
+  if (devices_.size() == 1)
+    devices_[0]->backend().claim({allocation.data(), bytes});
+  return allocation;
+}
+
+std::byte *Context::allocateShared(size_t bytes, size_t alignment) {
+  Allocation allocation = allocate(bytes, alignment);
   std::byte *start = allocation.data();
   decltype(shared_) single;
   single.emplace(start, std::move(allocation));

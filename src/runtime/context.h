@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/allocation.h"
 #include "runtime/device.h"
+#include "runtime/host/allocation.h"
 
 #include <map>
 #include <optional>
@@ -20,6 +20,9 @@ public:
 
   const std::vector<Ref<Device>> &devices() const { return devices_; }
   bool has(const Device &device) const;
+  bool hasSeparateMemory() const { return hasSeparateMemory_; }
+  /// The most that any of the devices allows.
+  uint64_t maxAllocationBytes() const;
   const std::vector<cl_context_properties> &properties() const { return properties_; }
   DestructorCallbacks &destructorCallbacks() { return destructorCallbacks_; }
 
@@ -28,6 +31,8 @@ public:
   /// Reports `message` and throws `code`.
   [[noreturn]] void refuse(cl_int code, const std::string &message) const;
 
+  /// Host memory for the devices to work in.
+  Allocation allocate(size_t bytes, size_t alignment = 1) const;
   std::byte *allocateShared(size_t bytes, size_t alignment);
   void freeShared(const void *start);
   /// The allocation of shared virtual memory that holds `address`.
@@ -37,6 +42,7 @@ private:
   std::vector<Ref<Device>> devices_;
   std::vector<cl_context_properties> properties_;
   Listener listener_;
+  bool hasSeparateMemory_ = false;
   DestructorCallbacks destructorCallbacks_;
   std::map<const void *, Allocation> shared_;
 };

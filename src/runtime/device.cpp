@@ -2,8 +2,6 @@
 
 #include "abi/features.h"
 #include "runtime/build/installation.h"
-#include "runtime/host.h"
-#include "runtime/settings.h"
 
 #include <unistd.h>
 
@@ -15,13 +13,6 @@ Platform &Platform::instance() {
   static Platform &platform = *new Platform;
   return platform;
 }
-
-Device &Device::root() {
-  static Device &device = *new Device(nullptr, {0, settings().threads}, {});
-  return device;
-}
-
-uint64_t maxAllocationBytes() { return usableMemoryBytes() / 2; }
 
 bool readsSpirV() {
   static const bool isPresent =

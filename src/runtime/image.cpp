@@ -33,10 +33,11 @@ Image::Image(Context &context, MemoryRequest request, const ImageLayout &layout)
 Image::Image(Memory &parent, MemoryRequest request, const ImageLayout &layout)
     : Memory(parent, layout.type, std::move(request), 0, layout.bytes()), layout_(layout) {}
 
-Strided Image::at(const Extent &origin) const {
-  return {data() + origin[0] * layout_.pixelBytes + origin[1] * layout_.rowPitch +
+Window Image::window(const Extent &origin, const Extent &pixels) const {
+  return {origin[0] * layout_.pixelBytes + origin[1] * layout_.rowPitch +
               origin[2] * layout_.slicePitch,
-          layout_.rowPitch, layout_.slicePitch};
+          {layout_.rowPitch, layout_.slicePitch},
+          layout_.inBytes(pixels)};
 }
 
 ImageDescriptor Image::describe() const {
@@ -51,7 +52,7 @@ ImageDescriptor Image::describe() const {
           .pixelBytes = static_cast<unsigned>(layout_.pixelBytes),
           .rowPitch = layout_.rowPitch,
           .slicePitch = layout_.slicePitch,
-          .pixels = reinterpret_cast<uintptr_t>(data())};
+          .pixels = reinterpret_cast<uintptr_t>(address())};
 }
 
 uint64_t Sampler::kernelBits() const {

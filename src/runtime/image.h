@@ -2,7 +2,6 @@
 
 #include "abi/image_descriptor.h"
 #include "runtime/memory.h"
-#include "runtime/transfer.h"
 
 namespace lanewise {
 
@@ -31,9 +30,9 @@ public:
   Image(Memory &parent, MemoryRequest request, const ImageLayout &layout);
 
   const ImageLayout &layout() const { return layout_; }
+  /// For the copy in the host's memory.
   const ImageDescriptor &descriptor() const { return descriptor_; }
-  /// The box that starts at the pixel `origin`.
-  Strided at(const Extent &origin) const;
+  Window window(const Extent &origin, const Extent &pixels) const;
 
 private:
   ImageDescriptor describe() const;

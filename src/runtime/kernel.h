@@ -1,7 +1,6 @@
 #pragma once
 
-#include "runtime/cpu/nd_range.h"
-#include "runtime/memory.h"
+#include "runtime/arguments.h"
 #include "runtime/program.h"
 
 namespace lanewise {
@@ -9,49 +8,29 @@ namespace lanewise {
 /// A kernel function and the arguments that the host has set for its next launch.
 class Kernel : public Object<_cl_kernel, ObjectKind::Kernel, CL_INVALID_KERNEL> {
 public:
-  /// What an argument has besides its bytes in the block.
-  struct Binding {
-    bool isSet = false;
-    Memory *memory = nullptr;
-    std::weak_ptr<const void> memoryLifetime;
-    MemoryExtent extent;
-    uint64_t localBytes = 0;
+  /// The function as one device has it.
+  struct Instance {
+    const Device *device;
+    Ref<Executable> executable;
+    const KernelManifest *manifest;
   };
 
-  /// What clSetKernelExecInfo has set.
-  struct ExecutionInfo {
-    std::optional<Extent> stageInOrigin;
-    std::optional<Extent> stageInSize;
-  };
-
-  /// Throws CL_INVALID_KERNEL_NAME.
+  /// Throws if no device has the function, or if they differ in its arguments.
   Kernel(Program &program, std::string_view name);
-  ~Kernel() override;
   Ref<Kernel> clone() const;
 
-  Program &program() const { return *program_; }
-  Executable &executable() const { return *executable_; }
-  KernelCode &code() const { return *code_; }
-  const KernelManifest &manifest() const { return code_->manifest; }
-  std::span<const std::byte> argumentBlock() const { return block_; }
-  std::span<const Binding> bindings() const { return bindings_; }
-  /// The kernel's own local variables, and the local arguments set so far.
-  uint64_t localBytes() const;
-
-  // Each expects an argument of the right kind.
-  void setValue(uint32_t index, const void *value);
-  void setMemory(uint32_t index, Memory *memory);
-  void setSharedPointer(uint32_t index, const void *address);
-  void setLocalBytes(uint32_t index, uint64_t bytes);
-
-  ExecutionInfo executionInfo;
+  Program &program() const { return use_.program(); }
+  /// Null if the program was not built for `device`.
+  const Instance *on(const Device &device) const;
+  /// For what is the same on all devices.
+  const KernelManifest &manifest() const { return arguments_.kernel(); }
+  Arguments &arguments() { return arguments_; }
+  const Arguments &arguments() const { return arguments_; }
 
 private:
-  Ref<Program> program_;
-  Ref<Executable> executable_;
-  KernelCode *code_ = nullptr;
-  std::vector<std::byte> block_;
-  std::vector<Binding> bindings_;
+  Program::KernelUse use_;
+  std::vector<Instance> instances_;
+  Arguments arguments_;
 };
 
 } // namespace lanewise

@@ -1,36 +1,53 @@
 #include "runtime/memory.h"
 
+#include "runtime/support/arithmetic.h"
 #include "runtime/support/locks.h"
 
 namespace lanewise {
 
 Memory::Memory(Context &context, cl_mem_object_type type, MemoryRequest request, size_t bytes)
     : context_(context), type_(type), request_(std::move(request)),
-      allocation_(usesHostPointer() ? Allocation() : Allocation(bytes)),
+      allocation_(usesHostPointer() ? Allocation() : context.allocate(bytes)),
       data_(usesHostPointer() ? static_cast<std::byte *>(request_.hostPointer)
                               : allocation_.data()),
-      size_(bytes), usesSharedMemory_(usesHostPointer() && context.findShared(data_)) {}
+      size_(bytes), usesSharedMemory_(usesHostPointer() && context.findShared(data_)) {
+  if (context.hasSeparateMemory())
+    residency_ =
+        std::make_shared<Residency>(std::span(data_, bytes), request_.hostPointer != nullptr);
+}
 
 Memory::Memory(Memory &parent, cl_mem_object_type type, MemoryRequest request, size_t offset,
                size_t bytes)
     : context_(parent.context_), parent_(parent), type_(type), request_(std::move(request)),
-      data_(parent.data_ + offset), offset_(offset), size_(bytes),
+      data_(parent.data_ + offset), residency_(parent.residency_),
+      rootOffset_(parent.rootOffset_ + offset), offset_(offset), size_(bytes),
       usesSharedMemory_(parent.usesSharedMemory_) {}
 
 Memory::~Memory() { destructorCallbacks_.run(); }
 
-void Memory::addMapping(const void *address) {
-  const Guard guard = hold(Lock::Objects);
-  mappings_.insert(address);
+bool Memory::isCurrent(SeparateMemory *space, const Window &window) const {
+  const uint64_t begin = rootOffset_ + window.offset;
+  return volume(window.size) == 0 ||
+         residency_->isCurrent(space, begin, begin + window.pitches.reach(window.size));
 }
 
-bool Memory::removeMapping(const void *address) {
+void Memory::acquire(SeparateMemory *space, const Window &window, Use use) {
+  const Extent shape = window.pitches.merged(window.size);
+  for (uint64_t row = 0; shape[0] != 0 && row < shape[1] * shape[2]; ++row) {
+    const uint64_t begin = rootOffset_ + window.offset + window.pitches.offsetOfRow(shape, row);
+    residency_->acquire(space, begin, begin + shape[0], use);
+  }
+}
+
+void Memory::addMapping(const Mapping &mapping) {
+  const Guard guard = hold(Lock::Objects);
+  mappings_.emplace(data_ + mapping.window.offset, mapping);
+}
+
+std::optional<Mapping> Memory::removeMapping(const void *address) {
   const Guard guard = hold(Lock::Objects);
   const auto found = mappings_.find(address);
-  if (found == mappings_.end())
-    return false;
-  mappings_.erase(found);
-  return true;
+  return found == mappings_.end() ? std::nullopt : std::optional(mappings_.extract(found).mapped());
 }
 
 size_t Memory::mappingCount() const {

@@ -1,10 +1,11 @@
-// Buffers and images. They lie in the host's address space, so mapping one copies nothing.
+// Buffers and images. Each has a place in the host's memory, which is where it is mapped, and a
+// copy on each device with memory of its own that has used it.
 #pragma once
 
 #include "runtime/context.h"
+#include "runtime/residency.h"
 
 #include <memory>
-#include <set>
 
 namespace lanewise {
 
@@ -13,6 +14,18 @@ struct MemoryRequest {
   cl_mem_flags flags = 0;
   void *hostPointer = nullptr;
   std::vector<cl_mem_properties> properties;
+};
+
+/// A box within a memory object.
+struct Window {
+  uint64_t offset;
+  Pitches pitches;
+  Extent size;
+};
+
+struct Mapping {
+  Window window;
+  bool isWritable;
 };
 
 class Memory : public Object<_cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OBJECT> {
@@ -31,17 +44,25 @@ public:
   const std::vector<cl_mem_properties> &properties() const { return request_.properties; }
   Memory *parent() const { return parent_.get(); }
   size_t offset() const { return offset_; }
-  std::byte *data() const { return data_; }
+  /// In `space`, or else in the host's memory. It never changes.
+  std::byte *address(SeparateMemory *space = nullptr) const {
+    return space ? residency_->address(space) + rootOffset_ : data_;
+  }
   size_t size() const { return size_; }
+  Window whole() const { return {0, {}, {size_, 1, 1}}; }
   bool usesHostPointer() const { return (flags() & CL_MEM_USE_HOST_PTR) != 0; }
   bool usesSharedMemory() const { return usesSharedMemory_; }
   DestructorCallbacks &destructorCallbacks() { return destructorCallbacks_; }
   /// Expires with the object. Kernels hold this, since an argument keeps nothing alive.
   std::weak_ptr<const void> lifetime() const { return lifetime_; }
 
-  void addMapping(const void *address);
-  /// Returns false if no mapping starts at `address`.
-  bool removeMapping(const void *address);
+  // As Residency's, and only for a context that has separate memory.
+  bool isCurrent(SeparateMemory *space, const Window &window) const;
+  void acquire(SeparateMemory *space, const Window &window, Use use);
+
+  void addMapping(const Mapping &mapping);
+  /// Empty if no mapping starts at `address`.
+  std::optional<Mapping> removeMapping(const void *address);
   size_t mappingCount() const;
 
 private:
@@ -51,10 +72,13 @@ private:
   MemoryRequest request_;
   Allocation allocation_;
   std::byte *data_;
+  /// Shared with all views of the same storage, in which this one starts at `rootOffset_`.
+  std::shared_ptr<Residency> residency_;
+  size_t rootOffset_ = 0;
   size_t offset_ = 0;
   size_t size_;
   bool usesSharedMemory_;
-  std::multiset<const void *> mappings_;
+  std::multimap<const void *, Mapping> mappings_;
   DestructorCallbacks destructorCallbacks_;
   std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
 };

@@ -1,7 +1,7 @@
 // What every OpenCL object has: the loader's dispatch pointer, a kind and a reference count.
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/support/opencl.h"
 
 #include <atomic>
 #include <functional>
@@ -22,6 +22,8 @@ enum class ObjectKind : uint32_t {
   Program,
   Kernel,
   Event,
+  CommandBuffer,
+  MutableLaunch,
 };
 
 /// The loader finds the driver through the first word of a handle.
@@ -45,6 +47,8 @@ struct _cl_sampler : lanewise::HandleHeader {};
 struct _cl_program : lanewise::HandleHeader {};
 struct _cl_kernel : lanewise::HandleHeader {};
 struct _cl_event : lanewise::HandleHeader {};
+struct _cl_command_buffer_khr : lanewise::HandleHeader {};
+struct _cl_mutable_command_khr : lanewise::HandleHeader {};
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace lanewise {
@@ -96,6 +100,7 @@ protected:
 template <typename T> class Ref {
 public:
   Ref() = default;
+  Ref(std::nullptr_t) {}
   Ref(T *object) : object_(object) {
     if (object_)
       object_->retain();

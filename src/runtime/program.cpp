@@ -2,12 +2,12 @@
 
 #include "abi/program_binary.h"
 #include "runtime/build/build_service.h"
-#include "runtime/cpu/launch_profile.h"
-#include "runtime/profile.h"
-#include "runtime/settings.h"
+#include "runtime/host/profile.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/error.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace lanewise {
 namespace {
@@ -16,34 +16,78 @@ Reply serveProfiled(const Request &request) {
   ProfileSpan span("build", "program", "cached", 1);
   bool wasCached = true;
   Reply reply = serve(request, &wasCached);
-  collectSource(request, reply.program);
+  if (!settings().requestDirectory.empty())
+    collectRequest(contentDigest(reply.program.bitcode), [&] { return request; });
   span.setFigure(wasCached ? 1 : 0);
   return reply;
 }
 
+Reply linkInputs(const Program::Target &target, const std::string &options) {
+  LinkRequest request{.options = options};
+  for (const Program::Code &input : target.inputs)
+    request.bitcodes.push_back(input->image.bitcode);
+  return serveProfiled(std::move(request));
+}
+
 } // namespace
 
+Program::KernelUse::KernelUse(Program &program) : program_(program) {
+  const std::lock_guard guard(program.mutex_);
+  program.requireExecutable();
+  ++program.kernelCount_;
+}
+
+Program::KernelUse::~KernelUse() {
+  const std::lock_guard guard(program_->mutex_);
+  --program_->kernelCount_;
+}
+
 Program::Program(Context &context, std::vector<Ref<Device>> devices, std::optional<Source> source,
-                 std::optional<ProgramImage> binary)
+                 std::vector<Code> binaries)
     : context_(context), devices_(std::move(devices)), source_(std::move(source)),
-      loaded_(binary ? std::make_shared<ProgramCode>(std::move(*binary)) : nullptr),
-      build_{.code = loaded_} {}
-
-bool Program::has(const Device &device) const {
-  return std::ranges::find(devices_, &device, &Ref<Device>::get) != devices_.end();
+      slots_(devices_.size()) {
+  for (size_t number = 0; number < binaries.size(); ++number)
+    slots_[number].build.code = slots_[number].loaded = std::move(binaries[number]);
 }
 
-Program::Build Program::lastBuild() const {
-  const std::lock_guard guard(mutex_);
-  return build_;
+size_t Program::numberOf(const Device &device) const {
+  return std::ranges::find(devices_, &device, &Ref<Device>::get) - devices_.begin();
 }
 
-std::shared_ptr<const Bytes> Program::binary() const {
+void Program::requireExecutable() const {
+  require(std::ranges::any_of(slots_, [](const Slot &slot) { return bool(slot.build.executable); }),
+          CL_INVALID_PROGRAM_EXECUTABLE);
+}
+
+Program::Build Program::buildFor(const Device &device) const {
   const std::lock_guard guard(mutex_);
-  if (!binary_)
-    binary_ =
-        std::make_shared<Bytes>(build_.code ? writeProgramBinary(build_.code->image) : Bytes());
-  return binary_;
+  return slots_[numberOf(device)].build;
+}
+
+Ref<Executable> Program::executableFor(const Device &device) const {
+  const std::lock_guard guard(mutex_);
+  return slots_[numberOf(device)].build.executable;
+}
+
+std::shared_ptr<const Bytes> Program::binaryFor(const Device &device) const {
+  const std::lock_guard guard(mutex_);
+  const Slot &slot = slots_[numberOf(device)];
+  if (const Code &code = slot.build.code; !slot.binary)
+    slot.binary = std::make_shared<Bytes>(code ? writeProgramBinary(code->image) : Bytes());
+  return slot.binary;
+}
+
+std::vector<std::string> Program::kernelNames() const {
+  const std::lock_guard guard(mutex_);
+  requireExecutable();
+  std::vector<std::string> names;
+  std::unordered_set<std::string_view> seen;
+  for (const Slot &slot : slots_)
+    if (slot.build.executable)
+      for (const KernelManifest &kernel : slot.build.executable->manifest().kernels)
+        if (kernel.isVisible() && seen.insert(kernel.name).second)
+          names.push_back(kernel.name);
+  return names;
 }
 
 void Program::setConstant(SpecialisationConstant constant) {
@@ -52,23 +96,38 @@ void Program::setConstant(SpecialisationConstant constant) {
   constants_.push_back(std::move(constant));
 }
 
-Outcome Program::build(const std::string &options) {
-  require(source_ || loaded_, CL_INVALID_OPERATION);
-  return runBuild(options, [&] {
-    return source_ ? compileSource(options, {}, BinaryKind::Executable) : finishBinary();
+std::vector<Program::Target> Program::targetsFor(Devices devices) const {
+  std::vector<Target> targets;
+  for (const Ref<Device> &device : devices) {
+    const Code &loaded = slots_[numberOf(*device)].loaded;
+    require(source_ || loaded, CL_INVALID_OPERATION);
+    targets.push_back({device.get(), {loaded}});
+  }
+  return targets;
+}
+
+Outcome Program::build(Devices devices, const std::string &options) {
+  return runBuilds(targetsFor(devices), options, [&](const Target &target) {
+    if (source_)
+      return compileSource(options, {}, BinaryKind::Executable);
+    // The options of a binary took effect when it was compiled.
+    if (const ProgramImage &image = target.inputs[0]->image; image.kind == BinaryKind::Executable)
+      return Reply{.outcome = Outcome::Success, .program = image};
+    return linkInputs(target, "");
   });
 }
 
-Outcome Program::compile(const std::string &options, std::vector<Header> headers) {
+Outcome Program::compile(Devices devices, const std::string &options,
+                         const std::vector<Header> &headers) {
   require(source_.has_value(), CL_INVALID_OPERATION);
-  return runBuild(options,
-                  [&] { return compileSource(options, std::move(headers), BinaryKind::Object); });
+  return runBuilds(targetsFor(devices), options, [&](const Target &) {
+    return compileSource(options, headers, BinaryKind::Object);
+  });
 }
 
-Outcome Program::link(const std::string &options, std::vector<Bytes> bitcodes) {
-  return runBuild(options, [&] {
-    return serveProfiled(LinkRequest{.bitcodes = std::move(bitcodes), .options = options});
-  });
+Outcome Program::link(std::span<const Target> targets, const std::string &options) {
+  return runBuilds(targets, options,
+                   [&](const Target &target) { return linkInputs(target, options); });
 }
 
 Reply Program::compileSource(const std::string &options, std::vector<Header> headers,
@@ -85,51 +144,55 @@ Reply Program::compileSource(const std::string &options, std::vector<Header> hea
   return serveProfiled(std::move(request));
 }
 
-/// The options of a binary took effect when it was compiled.
-Reply Program::finishBinary() const {
-  if (loaded_->image.kind == BinaryKind::Executable)
-    return {.outcome = Outcome::Success, .program = loaded_->image};
-  return serveProfiled(LinkRequest{.bitcodes = {loaded_->image.bitcode}});
-}
+Outcome Program::runBuilds(std::span<const Target> targets, const std::string &options,
+                           FunctionRef<Reply(const Target &)> produce) {
+  const auto slotOf = [this](const Target &target) { return &slots_[numberOf(*target.device)]; };
+  std::vector<Build> builds;
+  for (const Target &target : targets)
+    builds.push_back(
+        {.status = CL_BUILD_ERROR, .options = options, .code = slotOf(target)->loaded});
+  std::vector<Build> underWay = builds;
 
-Outcome Program::runBuild(const std::string &options, FunctionRef<Reply()> produce) {
-  Build next{.status = CL_BUILD_ERROR, .options = options, .code = loaded_};
   std::unique_lock guard(mutex_);
-  require(kernelCount_ == 0 && build_.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION);
-  build_ = next;
-  build_.status = CL_BUILD_IN_PROGRESS;
+  for (const Target &target : targets)
+    require(kernelCount_ == 0 && slotOf(target)->build.status != CL_BUILD_IN_PROGRESS,
+            CL_INVALID_OPERATION);
+  for (size_t index = 0; index < targets.size(); ++index) {
+    underWay[index].status = CL_BUILD_IN_PROGRESS;
+    slotOf(targets[index])->build = std::move(underWay[index]);
+  }
   guard.unlock();
 
-  Outcome outcome = Outcome::Failure;
+  Outcome worst = Outcome::Success;
   const cl_int error = guarded([&] {
-    Reply reply = produce();
-    outcome = reply.outcome;
-    next.log = std::move(reply.log);
-    if (outcome != Outcome::Success)
-      return;
-    next.code = std::make_shared<ProgramCode>(std::move(reply.program));
-    if (next.code->image.kind == BinaryKind::Executable)
-      next.executable = make<Executable>(next.code);
-    next.status = CL_BUILD_SUCCESS;
+    for (size_t index = 0; index < targets.size(); ++index) {
+      const Target &target = targets[index];
+      Build &build = builds[index];
+      // Sub-devices share their machine code.
+      if (index != 0 && target.inputs == targets[index - 1].inputs &&
+          &target.device->root() == &targets[index - 1].device->root()) {
+        build = builds[index - 1];
+        continue;
+      }
+      Reply reply = produce(target);
+      build.log = std::move(reply.log);
+      worst = std::max(worst, reply.outcome);
+      if (reply.outcome != Outcome::Success)
+        continue;
+      build.code = std::make_shared<ProgramCode>(std::move(reply.program));
+      if (build.code->image.kind == BinaryKind::Executable)
+        build.executable = target.device->backend().load(build.code);
+      build.status = CL_BUILD_SUCCESS;
+    }
   });
 
   guard.lock();
-  build_ = std::move(next);
-  binary_ = nullptr;
+  for (size_t index = 0; index < targets.size(); ++index) {
+    slotOf(targets[index])->build = std::move(builds[index]);
+    slotOf(targets[index])->binary = nullptr;
+  }
   require(error == CL_SUCCESS, error);
-  return outcome;
-}
-
-Ref<Executable> Program::attachKernel() {
-  const std::lock_guard guard(mutex_);
-  require(bool(build_.executable), CL_INVALID_PROGRAM_EXECUTABLE);
-  ++kernelCount_;
-  return build_.executable;
-}
-
-void Program::detachKernel() {
-  const std::lock_guard guard(mutex_);
-  --kernelCount_;
+  return worst;
 }
 
 } // namespace lanewise

@@ -4,7 +4,7 @@
 
 namespace lanewise {
 
-class Command;
+class Job;
 
 class Queue : public Object<_cl_command_queue, ObjectKind::Queue, CL_INVALID_COMMAND_QUEUE> {
 public:
@@ -41,8 +41,8 @@ private:
   std::atomic<bool> hasUnseenFailure_ = false;
 
   // Under Lock::Schedule. These point only at unfinished commands.
-  Command *newest_ = nullptr;
-  Command *barrier_ = nullptr;
+  Job *newest_ = nullptr;
+  Job *barrier_ = nullptr;
   uint64_t submissions_ = 0;
 };
 

@@ -1,48 +1,51 @@
 #include "runtime/scheduler.h"
 
+#include "runtime/host/thread_pool.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
 
 namespace lanewise {
 
 /// Its state lies under Lock::Schedule, which the private methods expect to be held. It keeps one
-/// reference to each unfinished command.
+/// reference to each unfinished job.
 class Scheduler {
 public:
   Scheduler();
 
-  void submit(Command &command, const Submission &submission);
+  void submit(Job &job, const Submission &submission);
+  /// A pending step of the job has ended.
+  void resume(Job &job);
   void await(Event &event);
   void finish(Queue &queue);
   bool endUserEvent(Event &event, cl_int status, bool callsBack);
   static void addCallback(Event &event, cl_int trigger, Callbacks::Function callback);
 
 private:
-  /// Commands in order of arrival, with their number where the workers can see it.
+  /// Jobs in order of arrival, with their number where the workers can see it.
   struct List {
     std::atomic<uint32_t> &length;
-    Command *first = nullptr;
-    Command **end = &first;
+    Job *first = nullptr;
+    Job **end = &first;
 
-    void append(Command &command);
-    /// Removes the first command that `accepts`.
-    template <typename Predicate> Command *take(const Predicate &accepts);
+    void append(Job &job);
+    /// Removes the first job that `accepts`.
+    template <typename Predicate> Job *take(const Predicate &accepts);
   };
 
-  static void link(Command &command, const Submission &submission);
-  static bool serves(const Command &command, Event &awaited);
-  void unlink(Command &command);
-  void unblock(Command &command);
+  static void link(Job &job, const Submission &submission);
+  static bool serves(const Job &job, Event &awaited);
+  void unlink(Job &job);
+  void unblock(Job &job);
   void end(Event &event, cl_int status);
-  cl_int perform(Command &command, Guard &guard);
-  void execute(Command &command, Guard &guard);
+  std::optional<cl_int> perform(Job &job, Guard &guard);
+  void execute(Job &job, Guard &guard);
   void workTowards(Event &event);
   void drain();
   void abandonRunning();
 
   List ready_{backlog().ready};
   List running_{backlog().running};
-  /// Counts the commands that have become ready, for host threads that poll without the lock.
+  /// Counts the jobs that have become ready, for host threads that poll without the lock.
   std::atomic<uint32_t> arrivals_ = 0;
 };
 
@@ -56,27 +59,27 @@ Scheduler &scheduler() {
   return instance;
 }
 
-bool acceptAny(const Command & /*command*/) { return true; }
+bool acceptAny(const Job & /*job*/) { return true; }
 
 } // namespace
 
-void Scheduler::List::append(Command &command) {
-  command.nextListed_ = nullptr;
-  *end = &command;
-  end = &command.nextListed_;
+void Scheduler::List::append(Job &job) {
+  job.nextListed_ = nullptr;
+  *end = &job;
+  end = &job.nextListed_;
   ++length;
 }
 
-template <typename Predicate> Command *Scheduler::List::take(const Predicate &accepts) {
-  for (Command **link = &first; *link; link = &(*link)->nextListed_) {
-    Command *command = *link;
-    if (!accepts(*command))
+template <typename Predicate> Job *Scheduler::List::take(const Predicate &accepts) {
+  for (Job **link = &first; *link; link = &(*link)->nextListed_) {
+    Job *job = *link;
+    if (!accepts(*job))
       continue;
-    *link = command->nextListed_;
+    *link = job->nextListed_;
     if (!*link)
       end = link;
     --length;
-    return command;
+    return job;
   }
   return nullptr;
 }
@@ -87,19 +90,19 @@ Scheduler::Scheduler() {
 }
 
 void Scheduler::abandonRunning() {
-  while (Command *command = running_.take(acceptAny)) {
+  while (Job *job = running_.take(acceptAny)) {
     // Its operands may be half released, so it is never destroyed.
-    command->retain();
-    command->isAbandoned_ = true;
-    ready_.append(*command);
+    job->retain();
+    job->isAbandoned_ = true;
+    ready_.append(*job);
   }
 }
 
-void Scheduler::link(Command &command, const Submission &submission) {
-  Queue &queue = command.queue();
-  // Nothing may throw once the command is half linked.
+void Scheduler::link(Job &job, const Submission &submission) {
+  Queue &queue = job.queue();
+  // Nothing may throw once the job is half linked.
   const auto makeRoom = [](Event &blocker) {
-    std::vector<Command *> &dependents = blocker.dependents_;
+    std::vector<Job *> &dependents = blocker.dependents_;
     if (!blocker.hasEnded() && dependents.size() == dependents.capacity())
       dependents.reserve(2 * dependents.size() + 1);
   };
@@ -108,52 +111,52 @@ void Scheduler::link(Command &command, const Submission &submission) {
   if (queue.barrier_)
     makeRoom(*queue.barrier_);
 
-  const auto blockOn = [&command](Event &blocker) {
-    command.hasFailedBlocker_ |= blocker.status() < 0;
-    std::vector<Command *> &dependents = blocker.dependents_;
-    if (!blocker.hasEnded() && (dependents.empty() || dependents.back() != &command)) {
-      dependents.push_back(&command);
-      ++command.blockers_;
+  const auto blockOn = [&job](Event &blocker) {
+    job.hasFailedBlocker_ |= blocker.status() < 0;
+    std::vector<Job *> &dependents = blocker.dependents_;
+    if (!blocker.hasEnded() && (dependents.empty() || dependents.back() != &job)) {
+      dependents.push_back(&job);
+      ++job.blockers_;
     }
   };
   for (cl_event handle : submission.waitList)
     blockOn(*static_cast<Event *>(handle));
 
-  command.awaitsAllOlder_ = submission.ordering == Ordering::AfterAllOlder ||
-                            (queue.properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  if (command.awaitsAllOlder_ && queue.newest_)
-    ++command.blockers_;
+  job.awaitsAllOlder_ = submission.ordering == Ordering::AfterAllOlder ||
+                        (queue.properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  if (job.awaitsAllOlder_ && queue.newest_)
+    ++job.blockers_;
   else if (queue.barrier_)
     blockOn(*queue.barrier_);
   if (submission.isBarrier)
-    queue.barrier_ = &command;
+    queue.barrier_ = &job;
 
-  command.sequence_ = ++queue.submissions_;
-  command.older_ = std::exchange(queue.newest_, &command);
-  if (command.older_)
-    command.older_->newer_ = &command;
+  job.sequence_ = ++queue.submissions_;
+  job.older_ = std::exchange(queue.newest_, &job);
+  if (job.older_)
+    job.older_->newer_ = &job;
 }
 
-void Scheduler::unlink(Command &command) {
-  Queue &queue = command.queue();
-  if (queue.barrier_ == &command)
+void Scheduler::unlink(Job &job) {
+  Queue &queue = job.queue();
+  if (queue.barrier_ == &job)
     queue.barrier_ = nullptr;
-  if (command.older_)
-    command.older_->newer_ = command.newer_;
-  (command.newer_ ? command.newer_->older_ : queue.newest_) = command.older_;
-  if (!command.older_ && command.newer_ && command.newer_->awaitsAllOlder_)
-    unblock(*command.newer_);
+  if (job.older_)
+    job.older_->newer_ = job.newer_;
+  (job.newer_ ? job.newer_->older_ : queue.newest_) = job.older_;
+  if (!job.older_ && job.newer_ && job.newer_->awaitsAllOlder_)
+    unblock(*job.newer_);
 }
 
-void Scheduler::unblock(Command &command) {
-  if (--command.blockers_ != 0)
+void Scheduler::unblock(Job &job) {
+  if (--job.blockers_ != 0)
     return;
-  ready_.append(command);
+  ready_.append(job);
   ++arrivals_;
 }
 
 void Scheduler::end(Event &event, cl_int status) {
-  for (Command *dependent : std::exchange(event.dependents_, {})) {
+  for (Job *dependent : std::exchange(event.dependents_, {})) {
     dependent->hasFailedBlocker_ |= status < 0;
     unblock(*dependent);
   }
@@ -162,75 +165,90 @@ void Scheduler::end(Event &event, cl_int status) {
     wakeSleepers(event.status_);
 }
 
-/// Does the command's work, without the lock, and returns its final status.
-cl_int Scheduler::perform(Command &command, Guard &guard) {
-  if (command.isAbandoned_)
+/// Does the job's work, without the lock. Returns its final status, unless a step is pending.
+std::optional<cl_int> Scheduler::perform(Job &job, Guard &guard) {
+  if (job.isAbandoned_)
     return CL_OUT_OF_RESOURCES;
-  const bool mayRun = !command.hasFailedBlocker_;
-  if (mayRun)
-    command.status_.store(CL_RUNNING, std::memory_order_relaxed);
-  DueCallbacks callbacks(command, command.callbacks_, command.status());
+  if (job.hasFailedBlocker_)
+    job.result_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  else
+    job.status_.store(CL_RUNNING, std::memory_order_relaxed);
+  DueCallbacks callbacks(job, job.callbacks_, job.status());
   const bool othersAreReady = ready_.first != nullptr;
-  running_.append(command);
+  running_.append(job);
   guard.unlock();
 
   if (othersAreReady)
     announceBacklog();
   callbacks.post();
-  const RunningCommand running(command);
-  Command::Times &times = command.times_;
-  times.started = times.queued != 0 ? now() : 0;
-  const cl_int status = mayRun ? guarded([&command] { command.run(); })
-                               : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-  times.ended = times.queued != 0 ? now() : 0;
-  // Before the event ends, so that a host that then releases a buffer has freed it.
-  command.releaseOperands();
+  const RunningJob running(job);
+  const bool hasEnded = job.advance();
 
   guard.lock();
-  running_.take([&command](const Command &other) { return &other == &command; });
-  return status;
+  if (!hasEnded)
+    return std::nullopt;
+  running_.take([&job](const Job &other) { return &other == &job; });
+  return job.result_;
 }
 
-void Scheduler::execute(Command &command, Guard &guard) {
-  const cl_int status = perform(command, guard);
-  DueCallbacks callbacks(command, command.callbacks_, status);
-  if (status < 0 && !command.hasFailedBlocker_ && callbacks.isEmpty())
-    command.hasUnseenFailure_ = true;
-  unlink(command);
-  end(command, status);
-  // Later commands may end before this thread gets to destroy this one.
-  if (status < 0 && command.referenceCount() == 1)
-    command.passOnUnseenFailure();
-  if (callbacks.isEmpty() && command.releaseUnlessLast())
+void Scheduler::execute(Job &job, Guard &guard) {
+  const std::optional<cl_int> outcome = perform(job, guard);
+  if (!outcome)
+    return;
+  const cl_int status = *outcome;
+  DueCallbacks callbacks(job, job.callbacks_, status);
+  if (status < 0 && !job.hasFailedBlocker_ && callbacks.isEmpty())
+    job.hasUnseenFailure_ = true;
+  unlink(job);
+  end(job, status);
+  // Later jobs may end before this thread gets to destroy this one.
+  if (status < 0 && job.referenceCount() == 1)
+    job.passOnUnseenFailure();
+  if (callbacks.isEmpty() && job.releaseUnlessLast())
     return;
   guard.unlock();
   callbacks.post();
-  command.release();
+  job.release();
   guard.lock();
+}
+
+void Scheduler::resume(Job &job) {
+  Guard guard = hold(Lock::Schedule);
+  running_.take([&job](const Job &other) { return &other == &job; });
+  // The back end's thread must not wait for transfers, which its own completions may stand behind.
+  if (job.hasStepsLeft()) {
+    ready_.append(job);
+    ++arrivals_;
+  } else {
+    execute(job, guard);
+  }
+  guard.unlock();
+  if (ready_.length != 0)
+    announceBacklog();
 }
 
 void Scheduler::drain() {
   Guard guard = hold(Lock::Schedule);
-  while (Command *command = ready_.take(acceptAny))
-    execute(*command, guard);
+  while (Job *job = ready_.take(acceptAny))
+    execute(*job, guard);
 }
 
-void Scheduler::submit(Command &command, const Submission &submission) {
-  if ((command.queue().properties() & CL_QUEUE_PROFILING_ENABLE) != 0)
-    command.times_.queued = now();
-  const bool isBrief = command.isBrief();
+void Scheduler::submit(Job &job, const Submission &submission) {
+  if ((job.queue().properties() & CL_QUEUE_PROFILING_ENABLE) != 0)
+    job.times_.queued = now();
+  const bool isBrief = job.isBrief();
   std::optional<HostSeat> seat;
   if (submission.isAwaited && !isBrief)
     seat.emplace();
   Guard guard = hold(Lock::Schedule);
-  link(command, submission);
-  command.retain();
-  if (command.blockers_ != 0)
+  link(job, submission);
+  job.retain();
+  if (job.blockers_ != 0)
     return;
   if (isBrief || submission.isAwaited) {
-    execute(command, guard);
+    execute(job, guard);
   } else {
-    ready_.append(command);
+    ready_.append(job);
     ++arrivals_;
   }
   guard.unlock();
@@ -239,22 +257,22 @@ void Scheduler::submit(Command &command, const Submission &submission) {
 }
 
 /// A waiting host thread runs only what it waits for: other work might never end.
-bool Scheduler::serves(const Command &command, Event &awaited) {
-  const Command *target = awaited.asCommand();
-  return target == &command || (target && &target->queue() == &command.queue() &&
-                                target->awaitsAllOlder_ && command.sequence_ < target->sequence_);
+bool Scheduler::serves(const Job &job, Event &awaited) {
+  const Job *target = awaited.asJob();
+  return target == &job || (target && &target->queue() == &job.queue() && target->awaitsAllOlder_ &&
+                            job.sequence_ < target->sequence_);
 }
 
 /// Returns when the event has ended, or this thread can do nothing for it. The lock must not be
 /// held.
 void Scheduler::workTowards(Event &event) {
-  const auto isWanted = [&event](const Command &command) { return serves(command, event); };
+  const auto isWanted = [&event](const Job &job) { return serves(job, event); };
   const HostSeat seat;
   uint32_t seen = 0;
   do {
     Guard guard = hold(Lock::Schedule);
-    while (Command *command = ready_.take(isWanted))
-      execute(*command, guard);
+    while (Job *job = ready_.take(isWanted))
+      execute(*job, guard);
     seen = arrivals_;
     guard.unlock();
     if (ready_.length != 0)
@@ -275,18 +293,18 @@ void Scheduler::await(Event &event) {
     if (status > CL_COMPLETE)
       sleepWhile(event.status_, status);
   }
-  if (const Command *command = event.asCommand())
-    awaitCallbacksBriefly(command->queue());
+  if (const Job *job = event.asJob())
+    awaitCallbacksBriefly(job->queue());
 }
 
 void Scheduler::finish(Queue &queue) {
   Guard guard = hold(Lock::Schedule);
-  Ref<Command> last = queue.newest_;
+  Ref<Job> last = queue.newest_;
   guard.unlock();
   if (!last)
     return awaitCallbacksBriefly(queue);
   if (!last->awaitsAllOlder_) {
-    last = make<Command>(queue, CL_COMMAND_MARKER);
+    last = make<Job>(queue, CL_COMMAND_MARKER);
     submit(*last, {.ordering = Ordering::AfterAllOlder});
   }
   await(*last);
@@ -319,11 +337,15 @@ void Scheduler::addCallback(Event &event, cl_int trigger, Callbacks::Function ca
   callOrPost(event, std::move(due), event.revealStatus(), 1);
 }
 
+void Job::complete(cl_int status) noexcept {
+  result_ = status;
+  if (hasOneArrived_.exchange(true))
+    scheduler().resume(*this);
+}
+
 UserEvent::~UserEvent() { scheduler().endUserEvent(*this, CL_INVALID_EVENT, false); }
 
-void submit(Command &command, const Submission &submission) {
-  scheduler().submit(command, submission);
-}
+void submit(Job &job, const Submission &submission) { scheduler().submit(job, submission); }
 
 void await(Event &event) { scheduler().await(event); }
 

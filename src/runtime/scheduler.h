@@ -1,31 +1,32 @@
-// Runs commands in the order that their queues and wait lists demand.
+// Runs jobs in the order that their queues and wait lists demand.
 //
-// A command is submitted as soon as it is enqueued, so a flush has nothing to do. A brief one that
+// A job is submitted as soon as it is enqueued, so a flush has nothing to do. A brief one that
 // need not wait runs at once on the enqueuing thread. Any other runs on a worker, or on a host
-// thread that is waiting for it. The callbacks of commands run on a thread of their own.
+// thread that is waiting for it. The callbacks of jobs run on a thread of their own. Work that a
+// back end finishes later holds no thread meanwhile.
 #pragma once
 
-#include "runtime/event.h"
+#include "runtime/job.h"
 
 namespace lanewise {
 
 enum class Ordering : uint8_t {
-  /// Follows older commands only if the queue is in order.
+  /// Follows older jobs only if the queue is in order.
   ByQueue,
   AfterAllOlder,
 };
 
 struct Submission {
-  /// Valid events of the command's context.
+  /// Valid events of the job's context.
   std::span<const cl_event> waitList;
   Ordering ordering = Ordering::ByQueue;
-  /// Later commands wait for this one.
+  /// Later jobs wait for this one.
   bool isBarrier = false;
-  /// The caller is going to wait for the command.
+  /// The caller is going to wait for the job.
   bool isAwaited = false;
 };
 
-void submit(Command &command, const Submission &submission);
+void submit(Job &job, const Submission &submission);
 /// Returns when `event` has ended, well or badly.
 void await(Event &event);
 void finish(Queue &queue);

@@ -1,7 +1,7 @@
 // A fixture with a context and a queue on Lanewise, which releases whatever a test makes.
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/support/opencl.h"
 
 #include <gtest/gtest.h>
 

@@ -1,12 +1,15 @@
 """Includes point one way: icd and cli -> runtime -> abi <- compiler."""
 
 import re
+from collections import Counter
+from graphlib import TopologicalSorter
 
 import pytest
 
 COMPILER_BASE = {"abi", "compiler/support"}
 CORE = COMPILER_BASE | {"compiler/kernel"}
 GPU = CORE | {"compiler/gpu", "compiler/library"}
+CPU_BASE = CORE | {"compiler/library", "compiler/simd"}
 MAY_INCLUDE = {
     "abi": set(),
     "builtins": {"abi"},
@@ -19,7 +22,9 @@ MAY_INCLUDE = {
     "compiler/frontend": CORE,
     "compiler/library": CORE | {"builtins"},
     "compiler/simd": CORE,
-    "compiler/cpu": CORE | {"compiler/library", "compiler/simd"},
+    "compiler/target": CPU_BASE,
+    "compiler/cpu": CPU_BASE | {"compiler/target"},
+    "compiler/x86": CPU_BASE | {"compiler/target", "compiler/cpu"},
     "compiler/check": CORE,
     "compiler/debug": CORE,
     "compiler/gpu": GPU | {"compiler/frontend"},
@@ -29,6 +34,12 @@ MAY_INCLUDE = {
 }
 # These put the other parts of the compiler together.
 DRIVERS = {"compiler/service", "compiler/tools"}
+# Only these may name what lies behind an interface.
+SEALED = {
+    "runtime/cpu/": ["icd/backends.cpp"],
+    "compiler/x86/": ["compiler/service/cpu_targets.cpp", "compiler/tools/passes/cpu.cpp"],
+}
+MOST_FILES = 32
 
 
 def part_of(path):
@@ -59,6 +70,35 @@ def test_includes_point_one_way(includes):
     assert [
         f"{file}: {name}" for file, name in own if not is_allowed(part_of(file), part_of(name))
     ] == []
+
+
+def test_no_folders_include_each_other(includes):
+    order = TopologicalSorter()
+    for file, delimiter, name in includes:
+        if delimiter == '"' and (folder := name.rpartition("/")[0]) != str(file.parent):
+            order.add(str(file.parent), folder)
+    assert "abi" in order.static_order()
+
+
+@pytest.mark.parametrize("folder", SEALED)
+def test_a_back_end_is_named_only_where_they_are_listed(includes, folder):
+    users = {str(file) for file, _, name in includes if name.startswith(folder)}
+    assert sorted(user for user in users if not user.startswith(folder)) == SEALED[folder]
+
+
+def test_x86_has_one_folder_of_the_compiler_and_one_file_of_the_runtime(root):
+    signs = re.compile(r"IntrinsicsX86|x86_[a-z]|R_X86|\b_mm_|ia32|cpuid|has\(\"")
+    files = [path for path in (root / "src").rglob("*") if path.suffix in (".h", ".cpp")]
+    users = {path.relative_to(root / "src") for path in files if signs.search(path.read_text())}
+    assert sorted(str(user) for user in users if user.parts[1] != "x86") == [
+        "compiler/service/cpu_targets.cpp",
+        "runtime/support/x86.cpp",
+    ]
+
+
+def test_folders_stay_small(root):
+    sizes = Counter(path.parent for path in (root / "src").rglob("*.[hc]*"))
+    assert {folder: size for folder, size in sizes.items() if size > MOST_FILES} == {}
 
 
 def test_only_the_compiler_sees_llvm(includes):

@@ -1,4 +1,4 @@
-#include "runtime/host.h"
+#include "runtime/host/machine.h"
 
 #include <gtest/gtest.h>
 

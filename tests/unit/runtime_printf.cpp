@@ -1,4 +1,4 @@
-#include "runtime/cpu/printf_output.h"
+#include "runtime/host/printf_output.h"
 
 #include <gtest/gtest.h>
 

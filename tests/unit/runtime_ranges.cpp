@@ -1,5 +1,5 @@
 #include "abi/variant.h"
-#include "runtime/cpu/nd_range.h"
+#include "runtime/cpu/grouping.h"
 #include "runtime/support/arithmetic.h"
 
 #include <gtest/gtest.h>

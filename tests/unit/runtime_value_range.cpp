@@ -1,4 +1,4 @@
-#include "runtime/check/value_range.h"
+#include "runtime/cpu/check/value_range.h"
 
 #include <gtest/gtest.h>
 

@@ -50,15 +50,8 @@ class ExplainCommand final : public Command {
     return 0;
   }
 
-  /// The facts that hold for a typical launch.
   VariantKey keyFor(const KernelManifest &kernel) const {
-    VariantKey key{.lanes = cpu_.lanes,
-                   .effort = Effort::Tuned,
-                   .localSize = kernel.attributes.requiredGroupSize,
-                   .zeroOffset = true,
-                   .smallIds = true,
-                   .smallBuffers = true,
-                   .disjointBuffers = true};
+    VariantKey key = typicalKey(kernel, cpu_.lanes);
     if (!key.localSize && !local_.empty()) {
       const uint32_t most = findTarget("cpu")->maxGroupItems;
       GroupSize &size = key.localSize.emplace(GroupSize{1, 1, 1});

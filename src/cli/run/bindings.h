@@ -3,7 +3,7 @@
 
 #include "abi/manifest.h"
 #include "cli/run/array.h"
-#include "runtime/opencl.h"
+#include "runtime/support/opencl.h"
 
 namespace lanewise::cli {
 

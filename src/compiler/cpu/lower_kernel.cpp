@@ -1,33 +1,32 @@
 // The CPU pipeline, from top to bottom.
 #include "compiler/cpu/lower_kernel.h"
 
-#include "compiler/cpu/alias_scopes.h"
-#include "compiler/cpu/atomics.h"
-#include "compiler/cpu/budgets.h"
-#include "compiler/cpu/cpu_costs.h"
-#include "compiler/cpu/decisive_arguments.h"
-#include "compiler/cpu/entry_point.h"
-#include "compiler/cpu/explanation.h"
-#include "compiler/cpu/hidden_constants.h"
-#include "compiler/cpu/inlining.h"
-#include "compiler/cpu/lane_callees.h"
-#include "compiler/cpu/lane_calls.h"
-#include "compiler/cpu/lane_count.h"
-#include "compiler/cpu/lane_dimension.h"
-#include "compiler/cpu/local_planes.h"
-#include "compiler/cpu/loop_forms.h"
-#include "compiler/cpu/machine_form.h"
-#include "compiler/cpu/narrowing.h"
-#include "compiler/cpu/private_memory.h"
-#include "compiler/cpu/rounds.h"
-#include "compiler/cpu/scalar_code.h"
-#include "compiler/cpu/split_vectors.h"
-#include "compiler/cpu/streaming.h"
-#include "compiler/cpu/unrolling.h"
-#include "compiler/cpu/waiting.h"
-#include "compiler/cpu/work_source.h"
-#include "compiler/cpu/wrapping.h"
-#include "compiler/simd/shape_analysis.h"
+#include "compiler/cpu/common/atomics.h"
+#include "compiler/cpu/common/budgets.h"
+#include "compiler/cpu/entry/entry_point.h"
+#include "compiler/cpu/entry/machine_form.h"
+#include "compiler/cpu/entry/scalar_code.h"
+#include "compiler/cpu/item/alias_scopes.h"
+#include "compiler/cpu/item/decisive_arguments.h"
+#include "compiler/cpu/item/lane_callees.h"
+#include "compiler/cpu/item/local_planes.h"
+#include "compiler/cpu/item/loop_forms.h"
+#include "compiler/cpu/item/unrolling.h"
+#include "compiler/cpu/item/waiting.h"
+#include "compiler/cpu/item/work_source.h"
+#include "compiler/cpu/plan/explanation.h"
+#include "compiler/cpu/plan/lane_calls.h"
+#include "compiler/cpu/plan/lane_count.h"
+#include "compiler/cpu/plan/lane_dimension.h"
+#include "compiler/cpu/plan/streaming.h"
+#include "compiler/cpu/prepare/hidden_constants.h"
+#include "compiler/cpu/prepare/inlining.h"
+#include "compiler/cpu/prepare/split_vectors.h"
+#include "compiler/cpu/prepare/wrapping.h"
+#include "compiler/cpu/regions/narrowing.h"
+#include "compiler/cpu/regions/private_memory.h"
+#include "compiler/cpu/regions/rounds.h"
+#include "compiler/simd/analysis/shape_analysis.h"
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/safe_division.h"
 #include "compiler/support/tally.h"
@@ -88,9 +87,9 @@ struct Body {
 
 class Lowering {
 public:
-  Lowering(const KernelManifest &manifest, const VariantKey &key, TargetMachine &machine,
+  Lowering(const KernelManifest &manifest, const VariantKey &key, const CpuTarget &target,
            Module &module, StepObserver observe)
-      : manifest_(manifest), key_(key), machine_(machine), module_(module), observe_(observe) {}
+      : manifest_(manifest), key_(key), target_(target), module_(module), observe_(observe) {}
 
   Expected<VariantInfo> run(Function &kernel) {
     prepareFunctions();
@@ -103,7 +102,7 @@ public:
       peelRangeLoops(kernel);
     const bool cooperate = itemsCooperate(kernel);
     Needs needs{.itemsCooperate = cooperate};
-    needs.laneDimension = chooseLocalDimension(kernel, manifest_, key_, needs, machine_);
+    needs.laneDimension = chooseLocalDimension(kernel, manifest_, key_, needs, target_);
     ItemFunction item =
         makeItemFunction(kernel, manifest_, key_, chooseGeometry(manifest_, key_, needs));
     observe_("item", module_);
@@ -125,7 +124,7 @@ public:
     auto &[graph, code, info, vectorCallees] = body;
     for (const RegionCode &region : code)
       if (region.lanes == 1)
-        finishScalarRegion(*region.careful, key_, machine_);
+        finishScalarRegion(*region.careful, key_, target_.machine());
     observe_("vector", module_);
     if (any_of(code, [](const RegionCode &region) { return region.lanes > 1; }))
       info.groupsPerVector = item.geometry.groupsPerVector();
@@ -135,8 +134,8 @@ public:
       info.remarks = explain(graph, code);
 
     Function *entry = buildEntryPoint(item, manifest_, graph, code);
-    inlineMachineOperations(module_);
-    runLlvmPasses(module_, "globaldce", &machine_);
+    inlineMachineOperations(module_, target_);
+    runLlvmPasses(module_, "globaldce", &target_.machine());
     observe_("entry", module_);
     const bool optimisesCallees =
         isTuned() || module_.getInstructionCount() < kMostQuickInstructions;
@@ -150,14 +149,14 @@ public:
       unlockLocalAtomics(function);
       allowAnyAlignment(function);
     }
-    const StreamHints hints = lowerStreams(*entry, key_);
+    const StreamHints hints = lowerStreams(*entry, key_, target_);
     kStreamingStores.add(hints.bypassesCache);
     kPrefetches.add(hints.mayPrefetch);
     info.rivals = proposeRivals(key_, body.heaviest(), hints);
     optimiseVectorCode(*entry);
     for (Function &function : module_)
       if (!function.isDeclaration())
-        fitToMachine(function, key_.effort, machine_);
+        fitToMachine(function, key_.effort, target_);
     info.scratchBytes = item.scratch.size();
     return std::move(info);
   }
@@ -167,7 +166,7 @@ private:
 
   void run(Function &function, ArrayRef<StringRef> passes) {
     const bool skipsLoops = hasTooManyLoops(function);
-    runLlvmPasses(function, join(passes, ","), &machine_,
+    runLlvmPasses(function, join(passes, ","), &target_.machine(),
                   [&](const Loop &) { return !skipsLoops; });
   }
 
@@ -219,9 +218,9 @@ private:
     if (item.geometry.lanes > 1)
       countUniformLoops(*item.function);
     if (key_.lanes > 1 && !info.mayWait)
-      chooseGlobalDimension(item, key_.smallBuffers, machine_);
+      chooseGlobalDimension(item, key_.smallBuffers, target_);
     if (!manifest_.usesSubGroups)
-      fitLanesToValues(item, key_, machine_);
+      fitLanesToValues(item, key_, target_);
     if (item.geometry.traversal == Traversal::Fused)
       info.laneDimension = item.geometry.laneDimension;
     layOutLocalPlanes(item, key_.smallBuffers);
@@ -237,9 +236,9 @@ private:
     }
     observe_("regions", module_);
 
-    VectorCallees forms(costsOf(machine_), key_.schedule.plan != kModelPlan);
+    VectorCallees forms(target_.costs(), key_.schedule.plan != kModelPlan);
     for (const Region &region : graph.regions)
-      code.push_back(compileRegion(region, {item, manifest_, key_, machine_, forms}));
+      code.push_back(compileRegion(region, {item, manifest_, key_, target_, forms}));
     vectorCallees = forms.vectorForms();
     return body;
   }
@@ -259,7 +258,7 @@ private:
       for (Instruction &access : instructions(function))
         access.setMetadata(LLVMContext::MD_nontemporal, nullptr);
     }
-    runLlvmPasses(module_, ("function(" + kPromote + ")").str(), &machine_);
+    runLlvmPasses(module_, ("function(" + kPromote + ")").str(), &target_.machine());
   }
 
   /// The last step that is the same for all variants.
@@ -346,7 +345,7 @@ private:
                      "loop-mssa(licm),gvn<no-pre;no-load-pre>", kTidy});
   }
 
-  /// A host may pass memory that is not aligned for its short vectors, and x86 does not mind.
+  /// A host may pass memory that is not aligned for its short vectors, and CPUs do not mind.
   static void allowAnyAlignment(Function &function) {
     for (Instruction &access : instructions(function))
       if (isa<LoadInst, StoreInst>(access) && !access.isAtomic() &&
@@ -356,7 +355,7 @@ private:
 
   const KernelManifest &manifest_;
   const VariantKey &key_;
-  TargetMachine &machine_;
+  const CpuTarget &target_;
   Module &module_;
   StepObserver observe_;
 };
@@ -364,9 +363,9 @@ private:
 } // namespace
 
 Expected<VariantInfo> lowerKernel(Function &kernel, const KernelManifest &manifest,
-                                  const VariantKey &key, TargetMachine &machine,
+                                  const VariantKey &key, const CpuTarget &target,
                                   StepObserver observe) {
-  return Lowering(manifest, key, machine, *kernel.getParent(), observe).run(kernel);
+  return Lowering(manifest, key, target, *kernel.getParent(), observe).run(kernel);
 }
 
 } // namespace lanewise

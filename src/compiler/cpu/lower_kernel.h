@@ -4,8 +4,8 @@
 #include "abi/variant.h"
 #include "compiler/support/step_observer.h"
 
+#include "compiler/target/cpu_target.h"
 #include <llvm/Support/Error.h>
-#include <llvm/Target/TargetMachine.h>
 
 namespace lanewise {
 
@@ -17,7 +17,7 @@ namespace lanewise {
 /// images and samplers as pointers; and declare nothing but LLVM intrinsics, implicit queries and
 /// collectives. Nothing need be inlined or optimised.
 llvm::Expected<VariantInfo> lowerKernel(llvm::Function &kernel, const KernelManifest &manifest,
-                                        const VariantKey &key, llvm::TargetMachine &machine,
+                                        const VariantKey &key, const CpuTarget &target,
                                         StepObserver observe);
 
 } // namespace lanewise

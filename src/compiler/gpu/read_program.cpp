@@ -3,8 +3,8 @@
 #include "abi/features.h"
 #include "compiler/frontend/read_unit.h"
 #include "compiler/gpu/link_library.h"
-#include "compiler/kernel/build_manifest.h"
 #include "compiler/kernel/call_graph.h"
+#include "compiler/kernel/manifest/build_manifest.h"
 #include "compiler/kernel/replaced_builtins.h"
 
 #include <llvm/IR/DebugInfo.h>

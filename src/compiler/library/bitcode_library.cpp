@@ -93,9 +93,7 @@ bool libraryExports(const LibraryName &name) {
 
 Function &BitcodeLibrary::declare(const LibraryName &name) {
   if (!library)
-    library = loadLazily(options.x86Features.contains("+avx512vl") ? lanewiseAvx512Bitcode
-                                                                   : lanewisePortableBitcode,
-                         module.getContext());
+    library = loadLazily(*options.edition, module.getContext());
 
   const std::string &symbol = exportedSymbols().at(symbolPrefix(formFor(name, options)));
   const Function &definition = *library->getFunction(symbol);

@@ -1,7 +1,6 @@
 #include "compiler/library/link_builtins.h"
 
 #include "compiler/library/expanders.h"
-#include "compiler/library/machine_operations.h"
 #include "compiler/library/opaque_types.h"
 #include "compiler/support/failure.h"
 
@@ -77,10 +76,7 @@ Error linkChosenBuiltins(Module &module, const BuiltinOptions &options,
       if (Error error = expandCalls(*function, *builtin, library))
         return error;
   }
-  if (Error error = library.link())
-    return error;
-  defineMachineOperations(module);
-  return Error::success();
+  return library.link();
 }
 
 } // namespace lanewise

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/float_mode.h"
+#include "builtins/embedded_bitcode.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
@@ -12,9 +13,7 @@ struct BuiltinOptions {
   /// The program allows the larger errors of -cl-unsafe-math-optimizations, which
   /// -cl-fast-relaxed-math implies.
   bool relaxedMath = false;
-  /// The x86 features of the CPU, as LLVM lists them ("+avx2,+fma,..."); empty for other targets.
-  /// They choose among instructions, such as estimates, that only some CPUs have.
-  llvm::StringRef x86Features;
+  const LanewiseBitcode *edition = &lanewisePortableBitcode;
   FloatMode floatMode;
   /// Conversions to integers without `_sat` give what emitDefiniteCast does, and not just any
   /// value.

@@ -1,24 +1,21 @@
-// AVX-512 instructions that the maths functions use and LLVM has no portable intrinsic for.
+// Instructions that an edition of the library uses, and that LLVM has no portable intrinsic for.
 //
 // The library calls each as a pure scalar function, which linking defines and keeps out of line. A
 // vectoriser may call it lane by lane like any other, or get the same bits from one instruction.
 #pragma once
 
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
+#include <llvm/IR/Function.h>
 
 namespace lanewise {
 
-bool isMachineOperation(const llvm::Function &function);
+/// Followed by the operation's name, and "_float" or "_double".
+inline constexpr llvm::StringLiteral kMachineOperationPrefix = "__lanewise_machine_";
 
-/// The operands are all scalars, or all vectors of one length, which is a power of two.
-llvm::Value *emitMachineOperation(llvm::IRBuilderBase &builder, const llvm::Function &operation,
-                                  llvm::ArrayRef<llvm::Value *> operands);
+inline bool isMachineOperation(const llvm::Function &function) {
+  return function.getName().starts_with(kMachineOperationPrefix);
+}
 
 /// Tells LLVM's own vectorisers of a vector form for each call. Those are machine operations too.
 void offerVectorForms(llvm::Function &caller);
-
-/// Gives a body to each operation that the module declares.
-void defineMachineOperations(llvm::Module &module);
 
 } // namespace lanewise

@@ -2,8 +2,8 @@
 
 #include "abi/cpu_launch.h"
 #include "compiler/frontend/read_unit.h"
-#include "compiler/kernel/build_manifest.h"
 #include "compiler/kernel/call_graph.h"
+#include "compiler/kernel/manifest/build_manifest.h"
 #include "compiler/kernel/replaced_builtins.h"
 #include "compiler/library/link_builtins.h"
 #include "compiler/support/bitcode.h"

@@ -1,11 +1,11 @@
 #include "compiler/service/build_variant.h"
 
 #include "compiler/check/instrument.h"
-#include "compiler/cpu/budgets.h"
-#include "compiler/cpu/defined_results.h"
+#include "compiler/cpu/common/budgets.h"
+#include "compiler/cpu/common/runtime_calls.h"
+#include "compiler/cpu/entry/wide_conversions.h"
 #include "compiler/cpu/lower_kernel.h"
-#include "compiler/cpu/runtime_calls.h"
-#include "compiler/cpu/wide_conversions.h"
+#include "compiler/cpu/prepare/defined_results.h"
 #include "compiler/debug/visible_variables.h"
 #include "compiler/kernel/address_space_queries.h"
 #include "compiler/kernel/call_graph.h"
@@ -14,13 +14,11 @@
 #include "compiler/kernel/program_options.h"
 #include "compiler/kernel/program_variables.h"
 #include "compiler/kernel/work_item_functions.h"
-#include "compiler/library/link_builtins.h"
-#include "compiler/service/cpu_machine.h"
 #include "compiler/service/cpu_module.h"
+#include "compiler/service/cpu_targets.h"
 #include "compiler/service/link_shared_object.h"
 #include "compiler/service/step_dumper.h"
 #include "compiler/support/bitcode.h"
-#include "compiler/support/emit_code.h"
 #include "compiler/support/failure.h"
 #include "compiler/support/tally.h"
 
@@ -56,7 +54,7 @@ Error checkSubGroupSize(const Function &kernel, const VariantRequest &request) {
 
 /// From front-end IR to the optimised function kEntrySymbol.
 Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &request,
-                                    TargetMachine &machine, StepObserver observe) {
+                                    const CpuTarget &target, StepObserver observe) {
   const KernelManifest &manifest = request.kernel;
   VariantKey key = request.key;
   const VariableLayout variables = layOutProgramVariables(module);
@@ -72,10 +70,9 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   cpu::lowerPrintfToCalls(module);
   for (Function &function : module)
     cpu::defineResults(function);
-  if (Error error = linkBuiltins(module, {.relaxedMath = options.relaxedMath,
-                                          .x86Features = machine.getTargetFeatureString(),
-                                          .floatMode = manifest.floatMode,
-                                          .definiteCasts = true}))
+  if (Error error = target.linkLibrary(module, {.relaxedMath = options.relaxedMath,
+                                                .floatMode = manifest.floatMode,
+                                                .definiteCasts = true}))
     return error;
   observe("link-builtins", module);
 
@@ -84,7 +81,7 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   lowerGroupFunctions(module);
   lowerAddressSpaceQueries(module);
   dropRestrictAcrossBarriers(module);
-  retargetToCpu(module, machine, manifest.floatMode);
+  retargetToCpu(module, target, manifest.floatMode);
   observe("retarget", module);
 
   CheckTable checks;
@@ -97,16 +94,16 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   VisibleVariables visible;
   if (isStepped) {
     key = {.lanes = 1, .localSize = key.localSize};
-    machine.setOptLevel(CodeGenOptLevel::None);
+    target.machine().setOptLevel(CodeGenOptLevel::None);
     visible.mark(kernel);
   }
   lowerProgramVariables(variables);
-  Expected<VariantInfo> info = lowerKernel(kernel, manifest, key, machine, observe);
+  Expected<VariantInfo> info = lowerKernel(kernel, manifest, key, target, observe);
   if (!info)
     return info;
   cpu::convertHalvesThroughFloat(module);
   if (cpu::isTooBranchyToOptimise(module, key))
-    machine.setOptLevel(CodeGenOptLevel::None);
+    target.machine().setOptLevel(CodeGenOptLevel::None);
   visible.describe(module);
   if (!options.keepsDebugInfo)
     StripDebugInfo(module);
@@ -117,37 +114,37 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
 } // namespace
 
 Expected<std::unique_ptr<Module>> lowerVariant(const VariantRequest &request,
-                                               TargetMachine &machine, LLVMContext &context,
+                                               const CpuTarget &target, LLVMContext &context,
                                                StepDumper &dumper, VariantInfo &variant) {
   std::unique_ptr<Module> module;
   if (Error error = getLazyBitcodeModule(asBuffer(request.bitcode), context).moveInto(module))
     return error;
-  Expected<VariantInfo> info = compileKernel(*module, request, machine, dumper);
+  Expected<VariantInfo> info = compileKernel(*module, request, target, dumper);
   if (Error error = joinErrors(dumper.takeError(), std::move(info).moveInto(variant)))
     return error;
-  exportEntry(*module, machine, request.kernel);
+  exportEntry(*module, target, request.kernel);
   if (Error error = verify(*module, "the code for '" + request.kernel.name + "' is not valid"))
     reportFatalInternalError(std::move(error));
   return module;
 }
 
 Error buildVariant(const VariantRequest &request, LLVMContext &context, Reply &reply) {
-  Expected<TargetMachine &> machine = cpuMachine(request.cpu, request.key.effort);
-  if (!machine)
-    return machine.takeError();
+  Expected<const CpuTarget &> target = cpuTarget(request.cpu, request.key.effort);
+  if (!target)
+    return target.takeError();
 
   StepDumper dumper(request);
   Tally::clearAll();
   context.setDiscardValueNames(!dumper.isEnabled() && request.key.check == CheckLevel::Off);
   std::unique_ptr<Module> module;
-  if (Error error =
-          lowerVariant(request, *machine, context, dumper, reply.variant).moveInto(module))
+  if (Error error = lowerVariant(request, *target, context, dumper, reply.variant).moveInto(module))
     return error;
   if (dumper.isEnabled()) {
-    dumper.write("tally", arrayRefFromStringRef(Tally::report(*machine->getMCSubtargetInfo())));
-    dumper.write("s", emitCode(*CloneModule(*module), *machine, CodeGenFileType::AssemblyFile));
+    dumper.write("tally",
+                 arrayRefFromStringRef(Tally::report(*target->machine().getMCSubtargetInfo())));
+    dumper.write("s", target->emitCode(*CloneModule(*module), CodeGenFileType::AssemblyFile));
   }
-  const Bytes object = emitCode(*module, *machine, CodeGenFileType::ObjectFile);
+  const Bytes object = target->emitCode(*module, CodeGenFileType::ObjectFile);
   if (Error error = joinErrors(dumper.takeError(), linkCpuObject(object).moveInto(reply.code)))
     return error;
   reply.outcome = Outcome::Success;

@@ -3,9 +3,9 @@
 #include "abi/messages.h"
 #include "compiler/service/step_dumper.h"
 
+#include "compiler/target/cpu_target.h"
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/Error.h>
-#include <llvm/Target/TargetMachine.h>
 
 namespace lanewise {
 
@@ -14,7 +14,7 @@ llvm::Error buildVariant(const VariantRequest &request, llvm::LLVMContext &conte
 
 /// Its steps up to code generation. The module reads the request's bitcode.
 llvm::Expected<std::unique_ptr<llvm::Module>>
-lowerVariant(const VariantRequest &request, llvm::TargetMachine &machine,
-             llvm::LLVMContext &context, StepDumper &dumper, VariantInfo &variant);
+lowerVariant(const VariantRequest &request, const CpuTarget &target, llvm::LLVMContext &context,
+             StepDumper &dumper, VariantInfo &variant);
 
 } // namespace lanewise

@@ -8,9 +8,8 @@
 #include "compiler/nvptx/compile_ptx.h"
 #include "compiler/service/build_program.h"
 #include "compiler/service/build_variant.h"
-#include "compiler/service/cpu_machine.h"
+#include "compiler/service/cpu_targets.h"
 #include "compiler/spirv/compile_spirv.h"
-#include "compiler/support/emit_code.h"
 #include "compiler/support/failure.h"
 
 #include <llvm/Linker/Linker.h>
@@ -22,30 +21,19 @@ namespace {
 
 Bytes toBytes(StringRef text) { return {text.begin(), text.end()}; }
 
-/// What most launches that run for long are given.
-VariantKey usualKey(const KernelManifest &kernel, uint32_t lanes) {
-  return {.lanes = lanes,
-          .effort = Effort::Tuned,
-          .localSize = kernel.observesGroups ? kernel.attributes.requiredGroupSize : std::nullopt,
-          .zeroOffset = true,
-          .smallIds = true,
-          .smallBuffers = true,
-          .disjointBuffers = true};
-}
-
 /// Puts one variant of each kernel in `listing`, under the kernel's name.
 Error lowerEachKernel(const TargetRequest &request, const ProgramImage &program,
-                      TargetMachine &machine, Module &listing) {
+                      const CpuTarget &target, Module &listing) {
   for (const KernelManifest &kernel : program.manifest.kernels) {
-    if (!kernel.isKernel || kernel.name == kVariableInitialiser)
+    if (!kernel.isVisible())
       continue;
     const VariantRequest variant{.bitcode = program.bitcode,
                                  .kernel = kernel,
                                  .cpu = request.cpu,
-                                 .key = usualKey(kernel, request.lanes)};
+                                 .key = typicalKey(kernel, request.lanes)};
     StepDumper dumper(variant);
     VariantInfo info;
-    auto module = lowerVariant(variant, machine, listing.getContext(), dumper, info);
+    auto module = lowerVariant(variant, target, listing.getContext(), dumper, info);
     if (!module)
       return module.takeError();
     (*module)->getFunction(kEntrySymbol)->setName(kernel.name);
@@ -65,17 +53,17 @@ Error compileForCpu(const TargetRequest &request, LLVMContext &context, Reply &r
     return Error::success();
   }
 
-  Expected<TargetMachine &> machine = cpuMachine(request.cpu, Effort::Tuned);
-  if (!machine)
-    return machine.takeError();
+  Expected<const CpuTarget &> target = cpuTarget(request.cpu, Effort::Tuned);
+  if (!target)
+    return target.takeError();
   Module listing(request.unit.name, context);
-  listing.setTargetTriple(machine->getTargetTriple());
-  listing.setDataLayout(machine->createDataLayout());
-  if (Error error = lowerEachKernel(request, reply.program, *machine, listing))
+  listing.setTargetTriple(target->machine().getTargetTriple());
+  listing.setDataLayout(target->machine().createDataLayout());
+  if (Error error = lowerEachKernel(request, reply.program, *target, listing))
     return error;
   reply.code = request.form == OutputForm::LlvmIr
                    ? toBytes(printIr(listing))
-                   : emitCode(listing, *machine, CodeGenFileType::AssemblyFile);
+                   : target->emitCode(listing, CodeGenFileType::AssemblyFile);
   return Error::success();
 }
 

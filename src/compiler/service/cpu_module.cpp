@@ -1,24 +1,22 @@
 #include "compiler/service/cpu_module.h"
 
 #include "abi/cpu_launch.h"
-#include "compiler/cpu/settled_floats.h"
+#include "compiler/cpu/prepare/settled_floats.h"
 #include "compiler/kernel/kernels.h"
 #include "compiler/kernel/program_options.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/MC/MCSubtargetInfo.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
 
-void setCpuAttributes(Function &function, const TargetMachine &machine, const FloatMode &mode) {
-  function.addFnAttr("target-cpu", machine.getTargetCPU());
-  function.addFnAttr("target-features", machine.getTargetFeatureString());
-  function.addFnAttr("prefer-vector-width", "512");
-  function.addFnAttr("min-legal-vector-width", "512");
+void setCpuAttributes(Function &function, const CpuTarget &target, const FloatMode &mode) {
+  function.addFnAttr("target-cpu", target.machine().getTargetCPU());
+  function.addFnAttr("target-features", target.machine().getTargetFeatureString());
+  target.addAttributes(function);
   function.addFnAttr("probe-stack", "inline-asm");
   function.setDoesNotThrow();
   setDenormalAttributes(function, mode);
@@ -26,16 +24,16 @@ void setCpuAttributes(Function &function, const TargetMachine &machine, const Fl
 
 } // namespace
 
-void retargetToCpu(Module &module, const TargetMachine &machine, const FloatMode &mode) {
-  module.setTargetTriple(machine.getTargetTriple());
-  module.setDataLayout(machine.createDataLayout());
-  const bool hasFma = machine.getMCSubtargetInfo()->checkFeatures("+fma");
+void retargetToCpu(Module &module, const CpuTarget &target, const FloatMode &mode) {
+  module.setTargetTriple(target.machine().getTargetTriple());
+  module.setDataLayout(target.machine().createDataLayout());
+  const bool hasFma = target.hasFusedMultiplyAdd();
   for (Function &function : module) {
     function.setCallingConv(CallingConv::C);
     cpu::settleFloats(function, hasFma);
     if (function.isDeclaration())
       continue;
-    setCpuAttributes(function, machine, mode);
+    setCpuAttributes(function, target, mode);
     for (Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<CallInst>(&instruction))
         call->setCallingConv(CallingConv::C);
@@ -46,7 +44,7 @@ void retargetToCpu(Module &module, const TargetMachine &machine, const FloatMode
       symbol.setName((symbol.getName() + kProgramSymbolSuffix).str());
 }
 
-void exportEntry(Module &module, const TargetMachine &machine, const KernelManifest &kernel) {
+void exportEntry(Module &module, const CpuTarget &target, const KernelManifest &kernel) {
   Function &groups = *module.getFunction(kEntrySymbol);
   groups.setName(kernel.name + ".kernel");
   groups.setVisibility(GlobalValue::DefaultVisibility);
@@ -61,7 +59,7 @@ void exportEntry(Module &module, const TargetMachine &machine, const KernelManif
 
   for (Function &function : module) {
     if (!function.isDeclaration()) {
-      setCpuAttributes(function, machine, kernel.floatMode);
+      setCpuAttributes(function, target, kernel.floatMode);
       function.setUWTableKind(UWTableKind::Default);
     }
   }

@@ -3,7 +3,7 @@
 #include "compiler/service/build_program.h"
 #include "compiler/service/build_variant.h"
 #include "compiler/service/compile_for_target.h"
-#include "compiler/service/cpu_machine.h"
+#include "compiler/service/cpu_targets.h"
 #include "compiler/service/inspect_binary.h"
 #include "compiler/support/failure.h"
 
@@ -57,10 +57,10 @@ Error answer(const InspectRequest &request, LLVMContext &, Reply &reply) {
 }
 
 Error answer(const CpuRequest &request, LLVMContext &, Reply &reply) {
-  Expected<TargetMachine &> machine = cpuMachine(request.name, Effort::Quick);
-  if (!machine)
-    return machine.takeError();
-  reply.cpu = describeCpu(*machine);
+  Expected<const CpuTarget &> target = cpuTarget(request.name, Effort::Quick);
+  if (!target)
+    return target.takeError();
+  reply.cpu = target->describe();
   reply.outcome = Outcome::Success;
   return Error::success();
 }

@@ -1,8 +1,8 @@
 // The SPMD vectoriser: makes a function that runs many instances of another at once.
 #pragma once
 
-#include "compiler/simd/remarks.h"
-#include "compiler/simd/shape_analysis.h"
+#include "compiler/simd/analysis/remarks.h"
+#include "compiler/simd/analysis/shape_analysis.h"
 
 namespace lanewise::simd {
 

@@ -1,6 +1,6 @@
 #include "compiler/simd/widen_atomics.h"
 
-#include "compiler/simd/lane_algebra.h"
+#include "compiler/simd/emit/lane_algebra.h"
 #include "compiler/support/tally.h"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>

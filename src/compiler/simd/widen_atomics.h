@@ -1,7 +1,7 @@
 // Atomic updates of one address by all lanes become a single update.
 #pragma once
 
-#include "compiler/simd/emitter.h"
+#include "compiler/simd/emit/emitter.h"
 
 namespace lanewise::simd {
 

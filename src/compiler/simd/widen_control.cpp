@@ -2,7 +2,7 @@
 // promoted to registers at the end. That leaves no SSA form to repair after rerouting.
 #include "compiler/simd/widen_control.h"
 
-#include "compiler/simd/widen_memory.h"
+#include "compiler/simd/memory/widen_memory.h"
 #include "compiler/simd/widen_operations.h"
 
 #include <llvm/Analysis/ValueTracking.h>

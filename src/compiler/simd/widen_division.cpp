@@ -123,7 +123,8 @@ Value *divideThroughFloats(Emitter &emitter, Instruction &division, unsigned par
   const auto *constant = dyn_cast<ConstantInt>(division.getOperand(1));
   if (bits <= 32)
     return constant ? nullptr : Division(emitter, division, part).emitNarrow();
-  if (bits != 64 || !emitter.chunk.convertsLongs || (constant && constant->getValue().isPowerOf2()))
+  if (bits != 64 || !emitter.chunk.abilities.convertsLongs ||
+      (constant && constant->getValue().isPowerOf2()))
     return nullptr;
   return Division(emitter, division, part).emitWide();
 }

@@ -1,7 +1,7 @@
 // x86 has no vector division of integers, but floats give exact quotients, in any rounding mode.
 #pragma once
 
-#include "compiler/simd/emitter.h"
+#include "compiler/simd/emit/emitter.h"
 
 namespace lanewise::simd {
 

@@ -1,8 +1,9 @@
 #include "compiler/simd/widen_operations.h"
 
-#include "compiler/simd/full_iterations.h"
-#include "compiler/simd/lane_by_lane.h"
-#include "compiler/simd/linear_values.h"
+#include "compiler/simd/analysis/full_iterations.h"
+#include "compiler/simd/emit/bound_vote.h"
+#include "compiler/simd/emit/lane_by_lane.h"
+#include "compiler/simd/emit/linear_values.h"
 #include "compiler/simd/widen_atomics.h"
 #include "compiler/simd/widen_division.h"
 #include "compiler/support/safe_division.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/simd/emitter.h"
+#include "compiler/simd/emit/emitter.h"
 
 namespace lanewise::simd {
 

@@ -6,6 +6,7 @@
 #include "compiler/spirv/standard_builtins.h"
 #include "compiler/support/llvm_passes.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/CommandLine.h>
@@ -90,8 +91,12 @@ Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
   Expected<std::string> binary = generateGpuCode(module, *machine, CodeGenFileType::ObjectFile);
   if (!binary)
     return binary;
-  return addManifestStrings(inStrictForms(withoutExtension(*binary, kPrintfExtension)),
-                            program.manifest);
+  SpirVModule spirv = SpirVModule::read(arrayRefFromStringRef(*binary)).value();
+  removeExtension(spirv, kPrintfExtension);
+  useStrictForms(spirv);
+  addManifestStrings(spirv, program.manifest);
+  return std::string(reinterpret_cast<const char *>(spirv.words().data()),
+                     spirv.words().size_bytes());
 }
 
 } // namespace lanewise

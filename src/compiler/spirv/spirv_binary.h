@@ -2,19 +2,20 @@
 #pragma once
 
 #include "abi/manifest.h"
+#include "abi/spirv_module.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
 namespace lanewise {
 
-std::string withoutExtension(llvm::StringRef binary, llvm::StringRef name);
+void removeExtension(SpirVModule &module, std::string_view name);
 
 /// Older validators want the index of a struct's member to be an OpConstant, even if it is zero,
 /// and a printf format to be a pointer to a character and not to an array.
-std::string inStrictForms(llvm::StringRef binary);
+void useStrictForms(SpirVModule &module);
 
-std::string addManifestStrings(llvm::StringRef binary, const ProgramManifest &manifest);
+void addManifestStrings(SpirVModule &module, const ProgramManifest &manifest);
 
 llvm::Expected<ProgramManifest> inspectSpirVBinary(llvm::StringRef binary);
 

@@ -1,7 +1,5 @@
 #include "compiler/support/emit_code.h"
 
-#include "compiler/support/masked_load_folds.h"
-
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -14,7 +12,7 @@ namespace {
 
 /// The CPU reorders instructions by itself, and the CPU pipeline reduces the strength of just those
 /// loops that repay it.
-bool isNeedlessOnX86(const Pass &pass) {
+bool isNeedlessOnCpu(const Pass &pass) {
   static const void *const strengthReduction =
       std::unique_ptr<Pass>(createLoopStrengthReducePass())->getPassID();
   return is_contained<const void *>({&PostRASchedulerID, strengthReduction}, pass.getPassID());
@@ -23,29 +21,29 @@ bool isNeedlessOnX86(const Pass &pass) {
 /// A target builds its own pipeline, so one of our passes can only be slipped in as it does.
 class CodePasses : public legacy::PassManager {
 public:
-  explicit CodePasses(const Triple &triple) : isX86(triple.isX86()) {}
+  explicit CodePasses(CodeOptions options) : options_(options) {}
 
   void add(Pass *pass) override {
-    if (isX86 && isNeedlessOnX86(*pass)) {
+    if (options_.isForCpu && isNeedlessOnCpu(*pass)) {
       delete pass;
       return;
     }
     const bool endsSelection = pass->getPassID() == &FinalizeISelID;
     PassManager::add(pass);
-    if (isX86 && endsSelection)
-      PassManager::add(createMaskedLoadPinner());
+    if (options_.afterSelection && endsSelection)
+      PassManager::add(options_.afterSelection());
   }
 
 private:
-  bool isX86;
+  CodeOptions options_;
 };
 
 } // namespace
 
-Bytes emitCode(Module &module, TargetMachine &machine, CodeGenFileType form) {
+Bytes emitCode(Module &module, TargetMachine &machine, CodeGenFileType form, CodeOptions options) {
   SmallVector<char, 0> code;
   raw_svector_ostream out(code);
-  CodePasses passes(module.getTargetTriple());
+  CodePasses passes(options);
   passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
   if (machine.addPassesToEmitFile(passes, out, nullptr, form))
     module.getContext().emitError("this target cannot write that kind of file");

@@ -4,9 +4,11 @@
 #include "runtime/build/cache.h"
 #include "runtime/build/compiler_client.h"
 #include "runtime/build/installation.h"
-#include "runtime/host.h"
+#include "runtime/host/settings.h"
+#include "runtime/support/architecture.h"
 #include "runtime/support/files.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace lanewise {
@@ -38,6 +40,13 @@ Reply serve(Request request, bool *wasCached) {
   if (reply.outcome == Outcome::Success && !reply.isVolatile)
     storeInCache(reply.dependencies.empty() ? anywhereKey : hereKey, reply);
   return reply;
+}
+
+void collectRequest(const std::string &name, FunctionRef<Request()> request) {
+  const std::string path = settings().requestDirectory + "/" + name;
+  if (const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+      file)
+    writeAll(file, encode(request()));
 }
 
 } // namespace lanewise

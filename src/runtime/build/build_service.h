@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/messages.h"
+#include "runtime/support/function_ref.h"
 
 namespace lanewise {
 
@@ -10,5 +11,8 @@ std::string cacheKey(const Request &request);
 
 /// Clears `wasCached` if it had to ask the compiler.
 Reply serve(Request request, bool *wasCached = nullptr);
+
+/// Saves a request in LANEWISE_REQUEST_DIR, unless the name is taken.
+void collectRequest(const std::string &name, FunctionRef<Request()> request);
 
 } // namespace lanewise

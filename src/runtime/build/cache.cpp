@@ -2,7 +2,7 @@
 
 #include "abi/digest.h"
 #include "runtime/build/cache_entry.h"
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/files.h"
 
 #include <algorithm>
@@ -62,6 +62,7 @@ bool isTimeToPrune(const std::string &key, uint64_t writtenBytes) {
   return draw % (settings().cacheBytes / kPruneFraction) < writtenBytes;
 }
 
+/// Not std::filesystem, whose folders the umask may leave open to others.
 void makeDirectories(const std::string &path) {
   for (size_t end = 0; end != std::string::npos;) {
     end = path.find('/', end + 1);

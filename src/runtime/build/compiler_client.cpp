@@ -1,7 +1,7 @@
 #include "runtime/build/compiler_client.h"
 
 #include "runtime/build/installation.h"
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/locks.h"
 #include "runtime/support/threads.h"
 

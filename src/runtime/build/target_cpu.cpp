@@ -1,8 +1,8 @@
 #include "runtime/build/target_cpu.h"
 
 #include "runtime/build/build_service.h"
-#include "runtime/host.h"
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
+#include "runtime/support/architecture.h"
 
 namespace lanewise {
 namespace {

@@ -1,7 +1,7 @@
 #include "runtime/cpu/executable.h"
 
-#include "runtime/cpu/kernel_call.h"
-#include "runtime/settings.h"
+#include "runtime/cpu/code/kernel_call.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/error.h"
 
 #include <algorithm>
@@ -40,16 +40,15 @@ void KernelCode::requireUsable(const Variant &variant, const Context &context) c
                    "cannot compile kernel '" + manifest.name + "':\n" + variant.log);
 }
 
-Executable::Executable(std::shared_ptr<const ProgramCode> code) : code_(std::move(code)) {
+CpuExecutable::CpuExecutable(const std::shared_ptr<const ProgramCode> &code) : Executable(code) {
   for (const KernelManifest &kernel : manifest().kernels) {
+    kernels_.push_back(kernel.isKernel ? std::make_unique<KernelCode>(code, kernel) : nullptr);
     if (kernel.name == kVariableInitialiser)
-      initialiser_.emplace(code_, kernel);
-    else if (kernel.isKernel)
-      kernels_.emplace_back(code_, kernel);
+      initialiser_ = kernels_.back().get();
   }
 }
 
-void *Executable::variables(const Context &context) {
+void *CpuExecutable::variables(const Context &context) {
   if (manifest().variableBytes == 0)
     return nullptr;
   const std::lock_guard guard(variablesMutex_);
@@ -58,8 +57,9 @@ void *Executable::variables(const Context &context) {
   return variables_.data();
 }
 
-void Executable::initialiseVariables(const Context &context) {
-  require(manifest().variableBytes <= maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+void CpuExecutable::initialiseVariables(const Context &context) {
+  require(manifest().variableBytes <= context.maxAllocationBytes(),
+          CL_MEM_OBJECT_ALLOCATION_FAILURE);
   Allocation block(manifest().variableBytes, manifest().variableAlignment);
   std::memset(block.data(), 0, block.size());
   if (initialiser_) {

@@ -1,13 +1,13 @@
 // A built program as the CPU runs it.
 #pragma once
 
-#include "runtime/allocation.h"
-#include "runtime/check/safe_accesses.h"
 #include "runtime/context.h"
+#include "runtime/cpu/check/safe_accesses.h"
 #include "runtime/cpu/tuning/variant_choice.h"
 #include "runtime/cpu/tuning/work_estimate.h"
+#include "runtime/host/allocation.h"
 
-#include <deque>
+#include <mutex>
 
 namespace lanewise {
 
@@ -32,22 +32,23 @@ private:
   void requireUsable(const Variant &variant, const Context &context) const;
 };
 
-class Executable : public Counted {
+class CpuExecutable final : public Executable {
 public:
-  explicit Executable(std::shared_ptr<const ProgramCode> code);
+  explicit CpuExecutable(const std::shared_ptr<const ProgramCode> &code);
 
-  const ProgramManifest &manifest() const { return code_->image.manifest; }
-  /// Those that the host can see.
-  std::deque<KernelCode> &kernels() { return kernels_; }
+  void expectLaunch(const KernelManifest &kernel) override { codeOf(kernel).chooser->expect(); }
+  KernelCode &codeOf(const KernelManifest &kernel) {
+    return *kernels_[&kernel - manifest().kernels.data()];
+  }
   /// The block of program-scope variables, which the first call fills. Null if there are none.
   void *variables(const Context &context);
 
 private:
   void initialiseVariables(const Context &context);
 
-  std::shared_ptr<const ProgramCode> code_;
-  std::deque<KernelCode> kernels_;
-  std::optional<KernelCode> initialiser_;
+  /// As in the manifest, with null for its functions that are not kernels.
+  std::vector<std::unique_ptr<KernelCode>> kernels_;
+  KernelCode *initialiser_ = nullptr;
   std::mutex variablesMutex_;
   Allocation variables_;
 };

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "runtime/event.h"
-#include "runtime/kernel.h"
+#include "runtime/command.h"
 
 namespace lanewise {
 
-/// The command that runs `kernel`, with the arguments that it has now, over a valid `range`. Waits
-/// for the compiler if no loaded variant suits the launch.
-Ref<Command> makeLaunch(Queue &queue, Kernel &kernel, const NDRange &range, cl_command_type type);
+/// Waits for the compiler if no loaded variant suits the launch.
+Ref<Launch> makeCpuLaunch(const LaunchRequest &request, SeatRange seats);
 
 } // namespace lanewise

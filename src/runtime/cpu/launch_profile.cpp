@@ -1,25 +1,14 @@
 #include "runtime/cpu/launch_profile.h"
 
 #include "abi/digest.h"
-#include "runtime/settings.h"
+#include "runtime/build/build_service.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/files.h"
-#include "runtime/support/function_ref.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace lanewise {
-namespace {
-
-void collect(const std::string &name, FunctionRef<Request()> request) {
-  const std::string path = settings().requestDirectory + "/" + name;
-  if (const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-      file)
-    writeAll(file, encode(request()));
-}
-
-} // namespace
 
 std::string describeLaunch(const LaunchContext &context, const std::optional<Extent> &hostGroupSize,
                            const VariantStore &store, const Variant &variant) {
@@ -33,13 +22,8 @@ std::string describeLaunch(const LaunchContext &context, const std::optional<Ext
     return fields;
   const std::string name = contentDigest(
       asBytes(store.program().digest + store.kernel().name + contentDigest(encode(variant.key))));
-  collect(name, [&] { return store.requestFor(variant.key); });
+  collectRequest(name, [&] { return store.requestFor(variant.key); });
   return fields + fmt::format(R"(,"variant":"{}")", name);
-}
-
-void collectSource(const Request &request, const ProgramImage &program) {
-  if (!settings().requestDirectory.empty())
-    collect(contentDigest(program.bitcode), [&] { return request; });
 }
 
 } // namespace lanewise

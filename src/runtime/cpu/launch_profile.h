@@ -1,7 +1,7 @@
 // What the profile says of a launch besides its time.
 #pragma once
 
-#include "runtime/cpu/nd_range.h"
+#include "runtime/cpu/grouping.h"
 #include "runtime/cpu/tuning/variant_store.h"
 
 namespace lanewise {
@@ -10,9 +10,5 @@ namespace lanewise {
 /// the field "variant" gives.
 std::string describeLaunch(const LaunchContext &context, const std::optional<Extent> &hostGroupSize,
                            const VariantStore &store, const Variant &variant);
-
-/// If requests are being collected, saves the one that built a program, under the digest of its
-/// bitcode.
-void collectSource(const Request &request, const ProgramImage &program);
 
 } // namespace lanewise

@@ -28,15 +28,16 @@ Nanoseconds runGroups(const KernelCall &call, uint64_t first, uint64_t end, Seat
   const uint64_t leastBlocks = estimate.isSure ? 2 : kUnsureBlocksPerThread * seats.count;
   const uint64_t blocks =
       estimate.time ? std::max(*estimate.time / kShortestBlock, leastBlocks) : count;
-  std::atomic<Nanoseconds> busy = 0;
-  parallelFor(
+  // A thread repays its invitation with one block. On unequal cores it takes several, so that the
+  // slow ones can be relieved.
+  if (topology().hasUnequalCores() && estimate.isSure)
+    seats.count = std::clamp<uint64_t>(blocks / kUnsureBlocksPerThread, 2, seats.count);
+  return parallelFor(
       seats, count, std::max<uint64_t>(count / blocks, 1),
       [&](uint64_t from, uint64_t to) {
-        busy.fetch_add(call.timeRun(first + from * unit, std::min(first + to * unit, end)),
-                       std::memory_order_relaxed);
+        return call.timeRun(first + from * unit, std::min(first + to * unit, end));
       },
       [&] { return call.reserveMemory(); });
-  return busy;
 }
 
 } // namespace lanewise

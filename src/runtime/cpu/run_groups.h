@@ -1,8 +1,8 @@
 #pragma once
 
-#include "runtime/cpu/kernel_call.h"
-#include "runtime/cpu/thread_pool.h"
+#include "runtime/cpu/code/kernel_call.h"
 #include "runtime/cpu/tuning/work_estimate.h"
+#include "runtime/host/thread_pool.h"
 
 namespace lanewise {
 

@@ -109,7 +109,10 @@ Nanoseconds runGroupsInOrder(const KernelCall &call, uint64_t groups, SeatRange 
   require(call.reserveMemory(), CL_OUT_OF_RESOURCES);
   const auto size = static_cast<uint32_t>(std::min<uint64_t>(groups, seats.count));
   const auto crew = std::make_shared<Crew>(call, groups, size);
-  parallelFor(seats, size, 1, [&](uint64_t, uint64_t) { crew->work(); });
+  parallelFor(seats, size, 1, [&](uint64_t, uint64_t) {
+    crew->work();
+    return 0;
+  });
   return crew->finish();
 }
 

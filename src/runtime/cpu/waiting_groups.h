@@ -1,8 +1,8 @@
 // Runs groups that may wait for each other. The results and errors are those of runGroups().
 #pragma once
 
-#include "runtime/cpu/kernel_call.h"
-#include "runtime/cpu/thread_pool.h"
+#include "runtime/cpu/code/kernel_call.h"
+#include "runtime/host/thread_pool.h"
 
 namespace lanewise {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/support/architecture.h"
+
 #include <cstdint>
 #include <ctime>
 
@@ -23,7 +25,7 @@ template <typename Condition> bool spinUntil(Nanoseconds limit, const Condition 
     return true;
   const Nanoseconds deadline = now() + limit;
   do {
-    __builtin_ia32_pause();
+    relaxCore();
     if (condition())
       return true;
   } while (now() < deadline);

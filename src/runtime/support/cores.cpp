@@ -15,8 +15,6 @@
 namespace lanewise {
 namespace {
 
-uint32_t countOf(const CoreSet &cores) { return CPU_COUNT_S(sizeof cores, cores.data()); }
-
 void addCoresOf(pid_t thread, CoreSet &cores) {
   if (CoreSet own{}; sched_getaffinity(thread, sizeof own, own.data()) == 0)
     CPU_OR_S(sizeof cores, cores.data(), cores.data(), own.data());
@@ -69,7 +67,7 @@ CoreSet threadCores() {
   return cores;
 }
 
-CoreSet processCores(CoreSet own) {
+CoreSet withOtherThreads(CoreSet own) {
   static const long online = sysconf(_SC_NPROCESSORS_ONLN);
   static const CoreSet ofOpenMp = openMpCores();
   if (countOf(own) >= online)
@@ -83,11 +81,11 @@ CoreSet processCores(CoreSet own) {
 
 } // namespace
 
-uint32_t processCoreCount() { return std::max(countOf(processCores(threadCores())), 1U); }
+CoreSet processCores() { return withOtherThreads(threadCores()); }
 
 std::optional<CoreSet> coresBeyondThisThread() {
   const CoreSet own = threadCores();
-  const CoreSet all = processCores(own);
+  const CoreSet all = withOtherThreads(own);
   return countOf(all) > countOf(own) ? std::optional(all) : std::nullopt;
 }
 

@@ -12,7 +12,9 @@ namespace lanewise {
 
 using CoreSet = std::array<cpu_set_t, 8>;
 
-uint32_t processCoreCount();
+inline uint32_t countOf(const CoreSet &cores) { return CPU_COUNT_S(sizeof cores, cores.data()); }
+
+CoreSet processCores();
 /// The process's cores, unless a thread or child of the calling thread would inherit them anyway.
 std::optional<CoreSet> coresBeyondThisThread();
 

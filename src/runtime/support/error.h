@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/support/opencl.h"
 
 #include <exception>
 #include <new>

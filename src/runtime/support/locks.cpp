@@ -53,7 +53,7 @@ void Mutex::lock() {
   for (int spin = 0; spin < kLockSpins; ++spin) {
     if (mutex_.try_lock())
       return;
-    __builtin_ia32_pause();
+    relaxCore();
   }
   mutex_.lock();
 }

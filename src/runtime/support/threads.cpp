@@ -1,6 +1,5 @@
 #include "runtime/support/threads.h"
 
-#include "runtime/support/cores.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
 
@@ -32,8 +31,10 @@ void *runThread(void *argument) {
 
 } // namespace
 
-bool startThread(const char *name, std::function<void()> body) {
-  const std::optional<CoreSet> cores = coresBeyondThisThread();
+bool startThread(const char *name, std::function<void()> body, const CoreSet *cores) {
+  const std::optional<CoreSet> ofProcess = cores ? std::nullopt : coresBeyondThisThread();
+  if (ofProcess)
+    cores = &*ofProcess;
   auto *start = new (std::nothrow) ThreadStart{name, std::move(body)};
   if (!start)
     return false;

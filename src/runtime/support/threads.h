@@ -1,6 +1,8 @@
 // The driver's own threads. They are detached and use nothing that exit() destroys.
 #pragma once
 
+#include "runtime/support/cores.h"
+
 #include <atomic>
 #include <deque>
 #include <functional>
@@ -8,7 +10,8 @@
 namespace lanewise {
 
 /// Starts a thread that takes none of the host's signals. Returns false if the system refuses.
-bool startThread(const char *name, std::function<void()> body);
+/// It runs on `cores`, or else on any of the process's.
+bool startThread(const char *name, std::function<void()> body, const CoreSet *cores = nullptr);
 
 /// Runs tasks in order on a thread that starts with the first one, or on the posting thread if
 /// the system refuses that. Never destroyed.

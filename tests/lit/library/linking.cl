@@ -2,7 +2,7 @@
 // RUN: lanewise-opt --passes=link-builtins %t.bc | FileCheck %s --check-prefixes=CHECK,PORTABLE \
 // RUN:   --implicit-check-not='target("' --implicit-check-not=tgamma --implicit-check-not=i128 \
 // RUN:   --implicit-check-not=llvm.x86
-// RUN: lanewise-opt --passes=link-builtins --builtins-x86-features=+avx2,+avx512vl %t.bc \
+// RUN: lanewise-opt --passes=link-builtins --builtins-cpu=x86-64-v4 %t.bc \
 // RUN:   | FileCheck %s --check-prefix=AVX512
 // RUN: lanewise-opt --passes=link-builtins --builtins-relaxed-math %t.bc \
 // RUN:   | FileCheck %s --check-prefix=RELAXED
@@ -39,5 +39,5 @@ float4 images(image2d_t image, sampler_t given, int2 position) {
 // PORTABLE: define internal {{.*}}@_ZN8lanewise3expIfEE
 // PORTABLE: define internal {{.*}}@_ZN8lanewise9readImage
 // PORTABLE: load i32, ptr addrspace(1) {{.*}} !invariant.load
-// AVX512: define internal {{.*}}@__lanewise_scale_float
+// AVX512: define internal {{.*}}@__lanewise_machine_scale_float
 // AVX512: call {{.*}}@llvm.x86.avx512.mask.scalef.ps.128

@@ -2,11 +2,11 @@
 // functions. --print-step shows the IR after any one of its steps.
 #include "abi/cpu_launch.h"
 #include "compiler/cpu/lower_kernel.h"
-#include "compiler/kernel/build_manifest.h"
 #include "compiler/kernel/group_functions.h"
+#include "compiler/kernel/manifest/build_manifest.h"
 #include "compiler/kernel/work_item_functions.h"
-#include "compiler/service/cpu_machine.h"
 #include "compiler/service/cpu_module.h"
+#include "compiler/service/cpu_targets.h"
 #include "compiler/support/failure.h"
 #include "compiler/tools/pass_registry.h"
 
@@ -35,16 +35,13 @@ std::optional<GroupSize> sizeFrom(const cl::list<uint32_t> &option) {
 }
 
 VariantKey keyFromOptions() {
-  return {.lanes = 16,
-          .effort = tuned ? Effort::Tuned : Effort::Quick,
-          .localSize = sizeFrom(localSize),
-          .globalSize = sizeFrom(globalSize),
-          .zeroOffset = true,
-          .smallIds = true,
-          .smallBuffers = true,
-          .disjointBuffers = true,
-          .footprint = huge ? Footprint::Huge : Footprint::Small,
-          .schedule = {.plan = plan % kPlanCount}};
+  VariantKey key = typicalKey({}, 16);
+  key.effort = tuned ? Effort::Tuned : Effort::Quick;
+  key.localSize = sizeFrom(localSize);
+  key.globalSize = sizeFrom(globalSize);
+  key.footprint = huge ? Footprint::Huge : Footprint::Small;
+  key.schedule.plan = plan % kPlanCount;
+  return key;
 }
 
 Error lowerFirstKernel(Module &module) {
@@ -57,19 +54,19 @@ Error lowerFirstKernel(Module &module) {
       find_if(manifest->kernels, [](const KernelManifest &entry) { return entry.isKernel; });
   if (kernel == manifest->kernels.end())
     return failure("the module has no kernel");
-  Expected<TargetMachine &> machine = cpuMachine("x86-64-v4", key.effort);
-  if (!machine)
-    return machine.takeError();
+  Expected<const CpuTarget &> target = cpuTarget("x86-64-v4", key.effort);
+  if (!target)
+    return target.takeError();
 
   Function &function = *module.getFunction(kernel->name);
   lowerWorkItemFunctions(module);
   lowerGroupFunctions(module);
-  retargetToCpu(module, *machine, kernel->floatMode);
+  retargetToCpu(module, *target, kernel->floatMode);
   const auto print = [](StringRef step, const Module &state) {
     if (step == printStep)
       outs() << state;
   };
-  return lowerKernel(function, *kernel, key, *machine, print).takeError();
+  return lowerKernel(function, *kernel, key, *target, print).takeError();
 }
 
 const RegisteredPass lower("lower-kernel", "Runs the CPU pipeline for AVX-512", lowerFirstKernel);

@@ -4,16 +4,16 @@
 #include "compiler/check/instrument.h"
 #include "compiler/frontend/directed_rounding.h"
 #include "compiler/kernel/address_space_queries.h"
-#include "compiler/kernel/arguments.h"
-#include "compiler/kernel/build_manifest.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/group_functions.h"
+#include "compiler/kernel/manifest/arguments.h"
+#include "compiler/kernel/manifest/build_manifest.h"
 #include "compiler/kernel/printf.h"
 #include "compiler/kernel/program_variables.h"
 #include "compiler/kernel/work_item_functions.h"
 #include "compiler/library/link_builtins.h"
-#include "compiler/service/cpu_machine.h"
 #include "compiler/service/cpu_module.h"
+#include "compiler/service/cpu_targets.h"
 #include "compiler/tools/pass_registry.h"
 
 #include <llvm/Support/CommandLine.h>
@@ -63,10 +63,10 @@ void lowerVariablesWithInitialiser(Module &module) {
 }
 
 Error retarget(Module &module) {
-  Expected<TargetMachine &> machine = cpuMachine(retargetCpu, Effort::Quick);
-  if (!machine)
-    return machine.takeError();
-  retargetToCpu(module, *machine, {});
+  Expected<const CpuTarget &> target = cpuTarget(retargetCpu, Effort::Quick);
+  if (!target)
+    return target.takeError();
+  retargetToCpu(module, *target, {});
   return Error::success();
 }
 

@@ -1,4 +1,5 @@
 #include "compiler/library/link_builtins.h"
+#include "compiler/service/cpu_targets.h"
 #include "compiler/tools/pass_registry.h"
 
 #include <llvm/Support/CommandLine.h>
@@ -9,13 +10,18 @@ namespace lanewise {
 namespace {
 
 cl::opt<bool> relaxedMath("builtins-relaxed-math", cl::desc("Link the relaxed maths functions"));
-cl::opt<std::string> x86Features("builtins-x86-features",
-                                 cl::desc("Link built-ins for a CPU with these features"));
+cl::opt<std::string> cpu("builtins-cpu", cl::desc("Link the edition of the library for this CPU"));
 
-const RegisteredPass
-    link("link-builtins", "Define the built-in functions that a module calls", [](Module &module) {
-      return linkBuiltins(module, {.relaxedMath = relaxedMath, .x86Features = x86Features});
-    });
+Error linkLibrary(Module &module) {
+  const BuiltinOptions options{.relaxedMath = relaxedMath};
+  if (cpu.empty())
+    return linkBuiltins(module, options);
+  Expected<const CpuTarget &> target = cpuTarget(cpu, Effort::Quick);
+  return target ? target->linkLibrary(module, options) : target.takeError();
+}
+
+const RegisteredPass link("link-builtins", "Define the built-in functions that a module calls",
+                          linkLibrary);
 
 } // namespace
 } // namespace lanewise

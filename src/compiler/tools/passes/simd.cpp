@@ -1,7 +1,7 @@
 // The vectoriser, on each function of a module. The names of parameters give their shapes: `%id`
 // counts the lanes from any start, `%aligned_id` from a small multiple of their number, `%row`
 // counts the rows of parts, and all others are uniform.
-#include "compiler/simd/full_iterations.h"
+#include "compiler/simd/analysis/full_iterations.h"
 #include "compiler/simd/vectorise.h"
 #include "compiler/tools/pass_registry.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/cpu/tuning/family.h"
 
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
 
 #include <algorithm>
 #include <utility>

@@ -2,7 +2,7 @@
 
 #include "runtime/cpu/tuning/build_ahead.h"
 #include "runtime/cpu/tuning/variant_keys.h"
-#include "runtime/settings.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"

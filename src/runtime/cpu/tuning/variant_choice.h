@@ -5,7 +5,7 @@
 // and arguments that have not changed meanwhile. The cache remembers each family for the next run.
 #pragma once
 
-#include "runtime/cpu/launch_facts.h"
+#include "runtime/cpu/code/launch_facts.h"
 #include "runtime/cpu/tuning/family.h"
 
 #include <atomic>

@@ -2,16 +2,13 @@
 
 #include "abi/image_descriptor.h"
 #include "runtime/build/target_cpu.h"
-#include "runtime/settings.h"
+#include "runtime/host/machine.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/arithmetic.h"
-#include "runtime/support/files.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <numeric>
-
-#include <unistd.h>
 
 namespace lanewise {
 namespace {
@@ -58,18 +55,13 @@ Footprint footprintOf(const LaunchFacts &launch) {
   // A forced plan is for testing, so half of them bring small launches to the code for large ones.
   if (settings().plan.value_or(0) / kPlanCount % 2 == 1)
     return Footprint::Huge;
-  static const auto ownCache = static_cast<uint64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE));
-  // On AMD, sysconf adds up the caches of all dies, though a core can fill only its own.
-  static const uint64_t sharedCache =
-      1024 * std::strtoull(readText("/sys/devices/system/cpu/cpu0/cache/index3/size").c_str(),
-                           nullptr, 10);
   uint64_t bytes = 0;
   for (const MemoryExtent &extent : launch.extents)
     if (extent.bytes != MemoryExtent::kUnknown)
       bytes += extent.bytes;
-  if (sharedCache != 0 && bytes > sharedCache)
+  if (sharedCacheBytes() != 0 && bytes > sharedCacheBytes())
     return Footprint::Huge;
-  return bytes > kOwnCacheMultiple * ownCache ? Footprint::Large : Footprint::Small;
+  return bytes > kOwnCacheMultiple * ownCacheBytes() ? Footprint::Large : Footprint::Small;
 }
 
 bool isAlwaysKnown(const Argument &argument) {

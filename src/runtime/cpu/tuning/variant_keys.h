@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/variant.h"
-#include "runtime/cpu/launch_facts.h"
+#include "runtime/cpu/code/launch_facts.h"
 
 namespace lanewise {
 

@@ -6,8 +6,8 @@
 #include "runtime/build/target_cpu.h"
 #include "runtime/cpu/tuning/build_ahead.h"
 #include "runtime/cpu/tuning/variant_keys.h"
-#include "runtime/profile.h"
-#include "runtime/settings.h"
+#include "runtime/host/profile.h"
+#include "runtime/host/settings.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
 #include "runtime/support/threads.h"
@@ -43,9 +43,6 @@ Variant load(const VariantKey &key, Reply reply, const std::string &path) {
 }
 
 } // namespace
-
-ProgramCode::ProgramCode(ProgramImage image)
-    : image(std::move(image)), digest(contentDigest(this->image.bitcode)) {}
 
 VariantStore::VariantStore(std::shared_ptr<const ProgramCode> program, const KernelManifest &kernel)
     : program_(std::move(program)), kernel_(kernel) {}

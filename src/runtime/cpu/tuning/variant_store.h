@@ -2,7 +2,8 @@
 
 #include "abi/tuning_record.h"
 #include "runtime/build/compiler_client.h"
-#include "runtime/cpu/loaded_code.h"
+#include "runtime/build/program_code.h"
+#include "runtime/cpu/code/loaded_code.h"
 #include "runtime/support/clock.h"
 
 #include <atomic>
@@ -20,14 +21,6 @@ struct Variant {
   KernelEntry entry = nullptr;
   std::string log;
   std::unique_ptr<LoadedCode> code;
-};
-
-/// A program's bitcode and manifest, shared by the stores of its kernels.
-struct ProgramCode {
-  explicit ProgramCode(ProgramImage image);
-
-  ProgramImage image;
-  std::string digest;
 };
 
 /// The variants of one kernel. Any thread may call any method, holding no lock.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/variant.h"
-#include "runtime/cpu/launch_facts.h"
+#include "runtime/cpu/code/launch_facts.h"
 #include "runtime/support/clock.h"
 
 #include <atomic>
@@ -11,6 +11,7 @@ namespace lanewise {
 
 /// Work shorter than this is over before other threads could be of use.
 inline constexpr Nanoseconds kSerialTime = 8 * kMicrosecond;
+inline constexpr Nanoseconds kWorthAllThreads = 200 * kMicrosecond;
 
 struct Estimate {
   /// On one thread.
@@ -19,6 +20,7 @@ struct Estimate {
   bool isSure = false;
 
   bool isBrief() const { return isSure && time && *time < kSerialTime; }
+  bool isLong() const { return time > kWorthAllThreads; }
 };
 
 /// Equal for two launches of a kernel only if they do about as much for each work-item. Empty if

@@ -1,0 +1,64 @@
+#include "icd/common/extensions.h"
+
+#include "abi/features.h"
+#include "runtime/device.h"
+
+namespace lanewise {
+namespace {
+
+cl_name_version named(std::string_view name, cl_uint major, cl_uint minor = 0, cl_uint patch = 0) {
+  cl_name_version entry{.version = CL_MAKE_VERSION(major, minor, patch)};
+  name.copy(entry.name, sizeof entry.name - 1);
+  return entry;
+}
+
+void appendWord(std::string &text, const std::string &word) {
+  text.append(text.empty() ? "" : " ").append(word);
+}
+
+} // namespace
+
+std::vector<cl_name_version> extensionList() {
+  std::vector<cl_name_version> list;
+  for (const Extension &extension : kExtensions)
+    if (!extension.needsSpirV || readsSpirV())
+      list.push_back(
+          named(extension.name, extension.version[0], extension.version[1], extension.version[2]));
+  return list;
+}
+
+std::vector<cl_name_version> languageFeatureList() {
+  std::vector<cl_name_version> list;
+  list.reserve(kLanguageFeatures.size());
+  for (const std::string_view feature : kLanguageFeatures)
+    list.push_back(named(feature, 3));
+  return list;
+}
+
+std::vector<cl_name_version> languageVersionList() {
+  constexpr std::string_view kName = "OpenCL C";
+  return {named(kName, 1, 0), named(kName, 1, 1), named(kName, 1, 2), named(kName, 3, 0)};
+}
+
+std::vector<cl_name_version> intermediateLanguageList() {
+  std::vector<cl_name_version> list;
+  for (cl_uint minor = 0; readsSpirV() && minor <= kMaxSpirVMinorVersion; ++minor)
+    list.push_back(named("SPIR-V", 1, minor));
+  return list;
+}
+
+std::string extensionText() {
+  std::string text;
+  for (const cl_name_version &extension : extensionList())
+    appendWord(text, extension.name);
+  return text;
+}
+
+std::string intermediateLanguageText() {
+  std::string text;
+  for (const cl_name_version &language : intermediateLanguageList())
+    appendWord(text, "SPIR-V_1." + std::to_string(CL_VERSION_MINOR(language.version)));
+  return text;
+}
+
+} // namespace lanewise

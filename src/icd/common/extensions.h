@@ -1,0 +1,25 @@
+// The names and versions that the platform and the device report.
+#pragma once
+
+#include "runtime/support/opencl.h"
+
+#include <string>
+#include <vector>
+
+namespace lanewise {
+
+inline constexpr cl_version kOpenClVersion = CL_MAKE_VERSION(3, 0, 0);
+inline constexpr const char *kVersionText = "OpenCL 3.0 Lanewise " LANEWISE_VERSION;
+inline constexpr const char *kVendor = "Lanewise";
+inline constexpr const char *kProfile = "FULL_PROFILE";
+
+std::vector<cl_name_version> extensionList();
+std::vector<cl_name_version> languageFeatureList();
+std::vector<cl_name_version> languageVersionList();
+std::vector<cl_name_version> intermediateLanguageList();
+
+/// The same lists as the older queries give them, parted by spaces.
+std::string extensionText();
+std::string intermediateLanguageText();
+
+} // namespace lanewise

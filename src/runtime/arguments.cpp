@@ -1,0 +1,45 @@
+#include "runtime/arguments.h"
+
+#include "runtime/support/arithmetic.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace lanewise {
+
+bool Arguments::areAllSet() const { return std::ranges::all_of(bindings_, &Binding::isSet); }
+
+uint64_t Arguments::localBytes() const {
+  uint64_t total = 0;
+  for (const Binding &binding : bindings_)
+    total = saturatingAdd(total, binding.localBytes);
+  return total;
+}
+
+void Arguments::setValue(uint32_t index, const void *value) {
+  const Argument &argument = kernel_->arguments[index];
+  std::memcpy(block_.data() + argument.offset, value, argument.size);
+  bindings_[index] = {.isSet = true};
+}
+
+void Arguments::setMemory(uint32_t index, Memory *memory) {
+  setSharedPointer(index, nullptr);
+  if (memory)
+    bindings_[index] = {.isSet = true, .memory = memory, .memoryLifetime = memory->lifetime()};
+}
+
+void Arguments::setSharedPointer(uint32_t index, const void *address) {
+  setValue(index, static_cast<const void *>(&address));
+  if (!address)
+    return;
+  const auto allocation = context_->findShared(address);
+  bindings_[index].shared =
+      allocation ? MemoryExtent{allocation->data(), allocation->size()}
+                 : MemoryExtent{static_cast<const std::byte *>(address), MemoryExtent::kUnknown};
+}
+
+void Arguments::setLocalBytes(uint32_t index, uint64_t bytes) {
+  bindings_[index] = {.isSet = true, .localBytes = bytes};
+}
+
+} // namespace lanewise
