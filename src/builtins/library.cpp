@@ -4,15 +4,15 @@
 // Work-items run on vector lanes, so the code is scalar, uses no tables or arrays, and branches
 // only to skip work that is rarely needed.
 
-#include "builtins/common.h"
-#include "builtins/geometric.h"
+#include "builtins/base/integer.h"
 #include "builtins/images/sampling.h"
-#include "builtins/integer.h"
 #include "builtins/maths/approximate.h"
+#include "builtins/maths/common.h"
 #include "builtins/maths/exact.h"
 #include "builtins/maths/exponential.h"
 #include "builtins/maths/exponents.h"
 #include "builtins/maths/flushed.h"
+#include "builtins/maths/geometric.h"
 #include "builtins/maths/hyperbolic.h"
 #include "builtins/maths/inverse_trigonometric.h"
 #include "builtins/maths/logarithm.h"

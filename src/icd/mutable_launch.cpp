@@ -94,7 +94,7 @@ uint32_t recordLaunch(CommandBuffer &buffer, const cl_properties *properties, cl
   bool needsLocalSize = buffer.options().needsLocalSizes;
   launch->properties = readProperties(properties, CL_INVALID_VALUE, [&](auto name, auto value) {
     if (name == kUpdatableFieldsProperty) {
-      require((value & ~kAllUpdatableFields) == 0, CL_INVALID_OPERATION);
+      require((value & ~kAllUpdatableFields) == 0, CL_INVALID_VALUE);
       launch->updatableFields = value;
     } else {
       require(name == kAssertsProperty && (value & ~kAssertsNoMoreGroups) == 0, CL_INVALID_VALUE);

@@ -54,6 +54,15 @@ size_t Program::numberOf(const Device &device) const {
   return std::ranges::find(devices_, &device, &Ref<Device>::get) - devices_.begin();
 }
 
+const Program::Slot &Program::slotServing(const Device &device) const {
+  const Slot &own = slots_[numberOf(device)];
+  if (own.build.status == CL_BUILD_NONE && !own.loaded)
+    for (size_t other = 0; other < slots_.size(); ++other)
+      if (&devices_[other]->root() == &device.root() && slots_[other].build.status != CL_BUILD_NONE)
+        return slots_[other];
+  return own;
+}
+
 void Program::requireExecutable() const {
   require(std::ranges::any_of(slots_, [](const Slot &slot) { return bool(slot.build.executable); }),
           CL_INVALID_PROGRAM_EXECUTABLE);
@@ -61,17 +70,17 @@ void Program::requireExecutable() const {
 
 Program::Build Program::buildFor(const Device &device) const {
   const std::lock_guard guard(mutex_);
-  return slots_[numberOf(device)].build;
+  return slotServing(device).build;
 }
 
 Ref<Executable> Program::executableFor(const Device &device) const {
   const std::lock_guard guard(mutex_);
-  return slots_[numberOf(device)].build.executable;
+  return slotServing(device).build.executable;
 }
 
 std::shared_ptr<const Bytes> Program::binaryFor(const Device &device) const {
   const std::lock_guard guard(mutex_);
-  const Slot &slot = slots_[numberOf(device)];
+  const Slot &slot = slotServing(device);
   if (const Code &code = slot.build.code; !slot.binary)
     slot.binary = std::make_shared<Bytes>(code ? writeProgramBinary(code->image) : Bytes());
   return slot.binary;

@@ -79,6 +79,8 @@ private:
   };
 
   size_t numberOf(const Device &device) const;
+  /// A device with no build of its own uses that of its parent or of another part of it.
+  const Slot &slotServing(const Device &device) const;
   void requireExecutable() const;
   std::vector<Target> targetsFor(Devices devices) const;
   Outcome runBuilds(std::span<const Target> targets, const std::string &options,

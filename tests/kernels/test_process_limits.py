@@ -103,3 +103,29 @@ def test_many_maps_of_one_buffer_are_counted(device):
     for left in reversed(range(1000)):
         maps.pop(left // 2).base.release()
         assert buffer.map_count == left
+
+
+@pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
+def test_each_node_is_a_sub_device_that_uses_its_parents_build(host, tmp_path):
+    nodes = tmp_path / "sys/devices/system/node"
+    for node, cores in enumerate([CORES[:1], CORES[1:]]):
+        (nodes / f"node{node}").mkdir(parents=True)
+        (nodes / f"node{node}/cpulist").write_text(",".join(map(str, cores)))
+    (nodes / "online").write_text("0-1")
+    script = """
+    whole = Device().device
+    by_domain = cl.device_partition_property.BY_AFFINITY_DOMAIN
+    parts = whole.create_sub_devices([by_domain, cl.device_affinity_domain.NUMA])
+    context = cl.Context([*parts, whole])
+    source = "kernel void k(global int *v) { ++v[get_global_id(0)]; }"
+    kernel = cl.Program(context, source).build(devices=[whole], cache_dir=False).k
+    values = np.zeros(1 << 21, np.int32)
+    buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
+    for part in parts:
+        queue = cl.CommandQueue(context, part)
+        kernel(queue, values.shape, None, buffer)
+        cl.enqueue_copy(queue, values, buffer)
+    print([part.max_compute_units for part in parts], np.unique(values))
+    """
+    result = host(script, LANEWISE_SYSFS=tmp_path / "sys", LANEWISE_THREADS=len(CORES))
+    assert result.stdout == f"[1, {len(CORES) - 1}] [2]\n"

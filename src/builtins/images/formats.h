@@ -2,7 +2,7 @@
 // constant in most kernel variants, so the branches on it cost nothing.
 #pragma once
 
-#include "builtins/common.h"
+#include "builtins/maths/common.h"
 
 namespace lanewise {
 

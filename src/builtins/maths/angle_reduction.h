@@ -1,7 +1,7 @@
 // Splits an angle into quarter turns and a remainder of at most about pi/4.
 #pragma once
 
-#include "builtins/integer.h"
+#include "builtins/base/integer.h"
 #include "builtins/maths/polynomials.h"
 
 namespace lanewise {

@@ -6,7 +6,8 @@
 namespace lanewise {
 
 // AVX-512 instructions: see compiler/x86/avx512_operations.h.
-#define MACHINE_OPERATION(symbol) __asm("__lanewise_" symbol) __attribute__((const, nothrow))
+#define MACHINE_OPERATION(symbol)                                                                  \
+  __asm("__lanewise_machine_" symbol) __attribute__((const, nothrow))
 float machineScale(float, float) MACHINE_OPERATION("scale_float");
 double machineScale(double, double) MACHINE_OPERATION("scale_double");
 float machineExponent(float) MACHINE_OPERATION("exponent_float");

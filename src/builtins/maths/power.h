@@ -1,7 +1,7 @@
 // Powers and roots.
 #pragma once
 
-#include "builtins/integer.h"
+#include "builtins/base/integer.h"
 #include "builtins/maths/exponential.h"
 #include "builtins/maths/logarithm.h"
 

@@ -1,7 +1,7 @@
 // What the maths functions are built from: single instructions, and the fields of a number.
 #pragma once
 
-#include "builtins/types.h"
+#include "builtins/base/types.h"
 
 namespace lanewise {
 

@@ -1,7 +1,7 @@
 // What the specification calls the common functions.
 #pragma once
 
-#include "builtins/integer.h"
+#include "builtins/base/integer.h"
 #include "builtins/maths/exact.h"
 
 namespace lanewise {

@@ -1,7 +1,7 @@
 // Integer functions, with those of cl_khr_extended_bit_ops.
 #pragma once
 
-#include "builtins/types.h"
+#include "builtins/base/types.h"
 
 namespace lanewise {
 
