@@ -47,6 +47,9 @@ struct CheckTable {
 /// The object of a pointer that was not traced to any. Its offsets are addresses.
 inline constexpr uint32_t kUnknownObject = 0xffffffff;
 
+/// Objects from this number on are the entries of CheckState::allocations.
+inline constexpr uint32_t kFirstAllocation = 0x80000000;
+
 /// The memory that an argument may reach. Zero bytes are readable through a null pointer.
 struct ArgumentBounds {
   /// Zero if the extent is unknown, or the memory is local.
@@ -79,8 +82,12 @@ struct CheckState {
   void (*trackLocalAccess)(CheckState *state, uint32_t site, uint32_t object, uint64_t offset,
                            uint64_t bytes, uint64_t x, uint64_t y, uint64_t z, uint64_t value,
                            uint32_t barriers, uint32_t subGroupBarriers, uint32_t role);
+  /// The entry of `allocations` that holds the address, or ends at it.
+  uint32_t (*findAllocation)(const CheckState *state, uint64_t address);
   /// One entry for each argument.
   const ArgumentBounds *bounds;
+  /// Of shared memory. The first entry has no bytes, and is found for any other address.
+  const ArgumentBounds *allocations;
   /// Differs from that of recent launches.
   uint32_t launchNumber;
   /// Set by the first fault. Loops that wait on memory end when they see it.

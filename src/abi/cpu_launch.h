@@ -1,8 +1,8 @@
 // How the runtime calls compiled CPU code.
 //
-// In the argument block, values and structs lie in place, a buffer is its address, an image is the
-// address of its ImageDescriptor, a sampler is its CLK_ bits in 8 bytes, and a local pointer is an
-// 8-byte offset into the thread's scratch memory, at or past VariantInfo::scratchBytes.
+// In the argument block, values and structs lie in place, a buffer or pipe is its address, an image
+// is the address of its ImageDescriptor, a sampler is its CLK_ bits in 8 bytes, and a local pointer
+// is an 8-byte offset into the thread's scratch memory, at or past VariantInfo::scratchBytes.
 #pragma once
 
 #include <cstdint>
@@ -30,20 +30,7 @@ struct PrintfBufferHeader {
 };
 inline constexpr uint32_t kPrintfEnd = 0xffffffff;
 
-struct PrintOperand {
-  uint8_t bytes;
-  bool isPointer;
-};
-
-/// Functions of the runtime that compiled code calls, on the kernel's stack.
-struct RuntimeCalls {
-  /// One work-item's printf. `operands` ends with an entry of no bytes. A pointer follows as
-  /// itself, and any other operand as 8-byte words.
-  int32_t (*print)(const char *format, const PrintOperand *operands, ...);
-  /// Called again and again by a loop that seems to wait for another group.
-  void (*stall)();
-};
-
+struct RuntimeCalls;
 struct CheckState;
 
 /// What all work-items of a launch share. Unused dimensions have size 1 and offset 0.

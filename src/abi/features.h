@@ -38,7 +38,17 @@ inline constexpr auto kExtensions = std::to_array<Extension>({
     {"cl_khr_subgroup_rotate"},
     {"cl_khr_subgroup_shuffle"},
     {"cl_khr_subgroup_shuffle_relative"},
+    {"cl_khr_work_group_uniform_arithmetic"},
+    {"cl_khr_depth_images"},
+    {"cl_khr_srgb_image_writes"},
+    {"cl_khr_kernel_clock"},
     {"cl_ext_float_atomics"},
+    {"cl_intel_required_subgroup_size"},
+    {"cl_intel_subgroups"},
+    {"cl_intel_subgroups_char"},
+    {"cl_intel_subgroups_short"},
+    {"cl_intel_subgroups_long"},
+    {"cl_intel_subgroup_local_block_io"},
     {"cl_lanewise_grid"},
     {"cl_khr_image2d_from_buffer"},
     {.name = "cl_khr_command_buffer", .extendsLanguage = false, .version = {0, 9, 8}},
@@ -50,6 +60,11 @@ inline constexpr auto kExtensions = std::to_array<Extension>({
     {.name = "cl_khr_extended_versioning", .extendsLanguage = false},
     {.name = "cl_khr_icd", .extendsLanguage = false},
     {.name = "cl_khr_suggested_local_work_size", .extendsLanguage = false},
+    {.name = "cl_ext_buffer_device_address", .extendsLanguage = false, .version = {1, 0, 2}},
+    {.name = "cl_ext_cxx_for_opencl", .extendsLanguage = false},
+    {.name = "cl_intel_unified_shared_memory", .extendsLanguage = false, .version = {1, 1, 0}},
+    {.name = "cl_intel_spirv_subgroups", .extendsLanguage = false, .needsSpirV = true},
+    {.name = "cl_khr_spirv_queries", .extendsLanguage = false, .needsSpirV = true},
     {.name = "cl_khr_il_program", .extendsLanguage = false, .needsSpirV = true},
     {.name = "cl_khr_spirv_linkonce_odr", .extendsLanguage = false, .needsSpirV = true},
     {.name = "cl_khr_spirv_no_integer_wrap_decoration",
@@ -64,10 +79,15 @@ inline constexpr auto kLanguageFeatures = std::to_array<std::string_view>({
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_all_devices",
     "__opencl_c_atomic_scope_device",
+    "__opencl_c_device_enqueue",
     "__opencl_c_fp64",
     "__opencl_c_generic_address_space",
     "__opencl_c_images",
     "__opencl_c_int64",
+    "__opencl_c_kernel_clock_scope_device",
+    "__opencl_c_kernel_clock_scope_sub_group",
+    "__opencl_c_kernel_clock_scope_work_group",
+    "__opencl_c_pipes",
     "__opencl_c_program_scope_global_variables",
     "__opencl_c_read_write_images",
     "__opencl_c_subgroups",
@@ -84,9 +104,12 @@ inline constexpr auto kLanguageFeatures = std::to_array<std::string_view>({
     "__opencl_c_ext_fp64_local_atomic_min_max",
 });
 
+/// What a kernel may require on the CPU, whatever its vectors' width.
+inline constexpr auto kSubGroupSizes = std::to_array<uint32_t>({4, 8, 16, 32, 64});
+
 /// The device reads SPIR-V if and only if this file lies beside the compiler program.
 inline constexpr const char *kSpirVReaderFile = "lanewise-spirv-reader.so";
 /// SPIR-V 1.0 to 1.this are read.
-inline constexpr uint32_t kMaxSpirVMinorVersion = 4;
+inline constexpr uint32_t kMaxSpirVMinorVersion = 6;
 
 } // namespace lanewise

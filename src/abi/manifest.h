@@ -16,7 +16,16 @@ using GroupSize = std::array<uint32_t, 3>;
 /// Numbered as in SPIR.
 enum class AddressSpace : uint8_t { Private, Global, Constant, Local, Generic };
 
-enum class ArgumentKind : uint8_t { Value, Struct, Pointer, LocalPointer, Image, Sampler };
+enum class ArgumentKind : uint8_t {
+  Value,
+  Struct,
+  Pointer,
+  LocalPointer,
+  Image,
+  Sampler,
+  Pipe,
+  Queue
+};
 enum class ImageShape : uint8_t { None, Line, LineBuffer, LineArray, Plane, PlaneArray, Volume };
 enum class AccessQualifier : uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
 /// Which of read_imagef, read_imagei and read_imageui, or their like, a kernel uses on an image.
@@ -104,7 +113,15 @@ struct KernelAttributes {
   std::optional<GroupSize> requiredGroupSize;
   std::optional<GroupSize> groupSizeHint;
   std::string vectorTypeHint;
+  std::optional<uint32_t> requiredSubGroupSize;
 };
+
+/// Each block that a kernel may enqueue is a hidden kernel, named by this and its number. Its first
+/// argument points to the block's captured values.
+inline constexpr std::string_view kBlockKernelPrefix = "lanewise.block.";
+
+/// Of a GPU's warp.
+inline constexpr uint32_t kLockStepItems = 32;
 
 /// A kernel of this name, without arguments and hidden from the application, is in each program
 /// that has program-scope variables. One work-item of it fills their zeroed block.
@@ -129,7 +146,11 @@ struct KernelManifest {
   /// sub-group or local memory, and no query of a local id, group id, local size or group count.
   bool observesGroups = true;
   bool usesSubGroups = false;
+  /// Work-items pass values through volatile local memory with no barrier, as a GPU's warp can.
+  bool expectsLockStep = false;
   bool usesGridBarrier = false;
+  /// It may enqueue blocks, or make events for them.
+  bool usesDeviceQueue = false;
   /// Some access goes through a pointer that cannot be traced to an argument or a variable.
   bool usesDefaultResource = false;
   bool writesMemory = false;
@@ -137,7 +158,13 @@ struct KernelManifest {
   std::optional<GpuUsage> gpu;
 
   /// Whether the application can create it.
-  bool isVisible() const { return isKernel && name != kVariableInitialiser; }
+  bool isVisible() const {
+    return isKernel && name != kVariableInitialiser && !name.starts_with(kBlockKernelPrefix);
+  }
+  /// On a CPU whose vectors have `lanes` lanes.
+  uint32_t subGroupItems(uint32_t lanes) const {
+    return attributes.requiredSubGroupSize.value_or(expectsLockStep ? kLockStepItems : lanes);
+  }
 };
 
 struct PrintfFormat {
@@ -147,6 +174,14 @@ struct PrintfFormat {
   std::vector<uint32_t> argumentSizes;
 };
 
+/// A program-scope variable that the host may read and write by name.
+struct HostVariable {
+  std::string name;
+  /// In the block of variables.
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+};
+
 struct ProgramManifest {
   std::string target;
   std::vector<KernelManifest> kernels;
@@ -154,6 +189,7 @@ struct ProgramManifest {
   /// Size of the block that holds the program-scope variables; zero if there are none.
   uint64_t variableBytes = 0;
   uint64_t variableAlignment = 1;
+  std::vector<HostVariable> hostVariables;
 };
 
 } // namespace lanewise

@@ -18,7 +18,8 @@ constexpr auto names(AddressSpace) {
   return std::array{"private", "global", "constant", "local", "generic"};
 }
 constexpr auto names(ArgumentKind) {
-  return std::array{"value", "struct", "pointer", "local_pointer", "image", "sampler"};
+  return std::array{"value", "struct",  "pointer", "local_pointer",
+                    "image", "sampler", "pipe",    "queue"};
 }
 constexpr auto names(ImageShape) {
   return std::array{"none", "1d", "1d_buffer", "1d_array", "2d", "2d_array", "3d"};
@@ -98,6 +99,7 @@ void fields(auto &visit, KernelAttributes &attributes) {
   visit("reqd_work_group_size", attributes.requiredGroupSize);
   visit("work_group_size_hint", attributes.groupSizeHint);
   visit("vec_type_hint", attributes.vectorTypeHint);
+  visit("reqd_sub_group_size", attributes.requiredSubGroupSize);
 }
 
 void fields(auto &visit, KernelManifest &kernel) {
@@ -115,7 +117,9 @@ void fields(auto &visit, KernelManifest &kernel) {
   visit("requires_uniform_groups", kernel.requiresUniformGroups);
   visit("observes_groups", kernel.observesGroups);
   visit("uses_sub_groups", kernel.usesSubGroups);
+  visit("expects_lock_step", kernel.expectsLockStep);
   visit("uses_grid_barrier", kernel.usesGridBarrier);
+  visit("uses_device_queue", kernel.usesDeviceQueue);
   visit("uses_default_resource", kernel.usesDefaultResource);
   visit("writes_memory", kernel.writesMemory);
   visit("writes_images", kernel.writesImages);
@@ -128,12 +132,19 @@ void fields(auto &visit, PrintfFormat &format) {
   visit("argument_sizes", format.argumentSizes);
 }
 
+void fields(auto &visit, HostVariable &variable) {
+  visit("name", variable.name);
+  visit("offset", variable.offset);
+  visit("bytes", variable.bytes);
+}
+
 void fields(auto &visit, ProgramManifest &manifest) {
   visit("target", manifest.target);
   visit("kernels", manifest.kernels);
   visit("printf_formats", manifest.printfFormats);
   visit("variable_bytes", manifest.variableBytes);
   visit("variable_alignment", manifest.variableAlignment);
+  visit("host_variables", manifest.hostVariables);
 }
 
 void fields(auto &visit, ProgramImage &program) {

@@ -27,6 +27,8 @@ public:
   static std::optional<SpirVModule> read(std::span<const uint8_t> bytes);
 
   std::span<const uint32_t> words() const { return words_; }
+  /// 0x10400 for 1.4.
+  uint32_t version() const { return words_[1]; }
 
   template <typename Visit> void forEach(const Visit &visit) const {
     for (auto rest = words().subspan(kHeaderWords); !rest.empty();

@@ -76,7 +76,7 @@ struct Rival {
 
 /// The default of each field assumes nothing. All variants of a kernel give identical bits.
 struct VariantKey {
-  /// Work-items on one vector: 1, 2, 4, 8 or 16. Also the size of a full sub-group.
+  /// Work-items on one vector: 1, 2, 4, 8 or 16. See also KernelManifest::subGroupItems().
   uint32_t lanes = 1;
   Effort effort = Effort::Quick;
   /// The size of every group, so set only for uniform groups. Unset if groups are not observed.

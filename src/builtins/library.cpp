@@ -5,6 +5,7 @@
 // only to skip work that is rarely needed.
 
 #include "builtins/base/integer.h"
+#include "builtins/images/blocks.h"
 #include "builtins/images/sampling.h"
 #include "builtins/maths/approximate.h"
 #include "builtins/maths/common.h"

@@ -1,11 +1,13 @@
 // clGetDeviceInfo, by subject. Each function passes on the queries that are not its own.
 
 #include "abi/digest.h"
-#include "icd/command_buffer.h"
+#include "abi/features.h"
 #include "icd/common/entry.h"
 #include "icd/common/extensions.h"
 #include "icd/common/info_reply.h"
 #include "icd/device.h"
+#include "icd/extensions/extensions.h"
+#include "runtime/host/pipe.h"
 #include "runtime/queue.h"
 #include "runtime/support/files.h"
 
@@ -15,14 +17,18 @@ using namespace lanewise;
 
 namespace {
 
-// cl_ext_float_atomics is newer than the oldest headers that we build with.
+// These are newer than the oldest headers that we build with.
 constexpr cl_device_info kSingleAtomicsQuery = 0x4231;
 constexpr cl_device_info kDoubleAtomicsQuery = 0x4232;
 constexpr cl_device_info kHalfAtomicsQuery = 0x4233;
 /// Add, minimum and maximum, in global and in local memory.
 constexpr cl_bitfield kFloatAtomics = 0x60006;
 
-constexpr cl_uint kVendorId = 0x4c57;
+constexpr cl_device_info kClockQuery = 0x1076;
+constexpr cl_bitfield kAllClockScopes = 7;
+
+/// Past those of PCI, and far past those that Khronos has handed out.
+constexpr cl_uint kVendorId = 0x4c570000;
 constexpr size_t kMaxArgumentBytes = 4096;
 constexpr cl_uint kMaxArgumentsOfAKind = 128;
 constexpr size_t kMaxVariableBytes = 64 << 20;
@@ -47,21 +53,11 @@ std::array<cl_uchar, CL_UUID_SIZE_KHR> uuidOf(const std::string &identity) {
 void describeAbsences(cl_device_info name, const InfoReply &reply) {
   switch (name) {
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-  case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_LUID_VALID_KHR:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     return reply.flag(false);
-  case CL_DEVICE_MAX_PIPE_ARGS:
-  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
-  case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-  case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-  case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-  case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-  case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
   case CL_DEVICE_NODE_MASK_KHR:
     return reply.value<cl_uint>(0);
-  case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-  case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
   case kHalfAtomicsQuery:
     return reply.value<cl_bitfield>(0);
   case CL_DEVICE_BUILT_IN_KERNELS:
@@ -76,7 +72,35 @@ void describeAbsences(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
     return reply.text("v0000-01-01-00");
   default:
-    require(describeCommandBuffers(name, reply), CL_INVALID_VALUE);
+    require(describeCommandBuffers(name, reply) || describeSpirV(name, reply), CL_INVALID_VALUE);
+  }
+}
+
+void describePipesAndBlocks(cl_device_info name, const InfoReply &reply) {
+  switch (name) {
+  case CL_DEVICE_PIPE_SUPPORT:
+    return reply.flag(true);
+  case CL_DEVICE_MAX_PIPE_ARGS:
+    return reply.value<cl_uint>(kMaxArgumentsOfAKind);
+  case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+    return reply.value<cl_uint>(kMaxPacketBytes);
+  case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    return reply.value<cl_uint>(kPreferredDeviceQueueBytes);
+  case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+    return reply.value<cl_uint>(kMaxDeviceQueueBytes);
+  // Only memory limits these, but hosts size their arrays by them.
+  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+  case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+    return reply.value<cl_uint>(16);
+  case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
+    return reply.value<cl_uint>(1 << 16);
+  case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+    return reply.value<cl_command_queue_properties>(Queue::kSupportedProperties);
+  case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+    return reply.value<cl_bitfield>(CL_DEVICE_QUEUE_SUPPORTED |
+                                    CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
+  default:
+    return describeAbsences(name, reply);
   }
 }
 
@@ -104,7 +128,7 @@ void describeImages(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
     return reply.value<cl_uint>(1);
   default:
-    return describeAbsences(name, reply);
+    return describePipesAndBlocks(name, reply);
   }
 }
 
@@ -154,7 +178,8 @@ void describeMemory(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
     return reply.value<cl_uint>(0);
   default:
-    return describeImages(name, reply);
+    if (!describeUnifiedMemory(device, name, reply))
+      describeImages(name, reply);
   }
 }
 
@@ -168,9 +193,13 @@ void describeLanguage(const Device &device, cl_device_info name, const InfoReply
     return reply.flag(true);
   case CL_DEVICE_OPENCL_C_VERSION:
     // The highest version of which nothing is missing.
-    return reply.text("OpenCL C 1.2 Lanewise");
+    return reply.text("OpenCL C 2.0 Lanewise");
   case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
-    return reply.value<cl_version>(CL_MAKE_VERSION(1, 2, 0));
+    return reply.value<cl_version>(CL_MAKE_VERSION(2, 0, 0));
+  case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
+    return reply.value<cl_version>(CL_MAKE_VERSION(1, 0, 0));
+  case kClockQuery:
+    return reply.value<cl_bitfield>(kAllClockScopes);
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
     return reply.list(languageVersionList());
   case CL_DEVICE_OPENCL_C_FEATURES:
@@ -248,7 +277,10 @@ void describeExecution(const Device &device, cl_device_info name, const InfoRepl
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
     return reply.value<size_t>(device.backend().limitsOf({}).subGroupItems);
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-    return reply.value<cl_uint>(groupItems / device.backend().limitsOf({}).subGroupItems);
+    return reply.value<cl_uint>(
+        groupItems / std::min(kSubGroupSizes[0], device.backend().limitsOf({}).subGroupItems));
+  case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+    return reply.list(std::vector<size_t>(kSubGroupSizes.begin(), kSubGroupSizes.end()));
   case CL_DEVICE_EXECUTION_CAPABILITIES:
     return reply.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:

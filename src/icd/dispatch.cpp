@@ -1,7 +1,7 @@
 // How the loader finds the entry points.
 
-#include "icd/command_buffer.h"
 #include "icd/common/entry.h"
+#include "icd/extensions/extensions.h"
 #include "runtime/device.h"
 
 #include <string_view>
@@ -35,7 +35,7 @@ constexpr struct {
   }
 } unsupported;
 
-constexpr cl_icd_dispatch kDispatchTable = {
+constexpr cl_icd_dispatch kOlderCalls = {
     .clGetPlatformIDs = clGetPlatformIDs,
     .clGetPlatformInfo = clGetPlatformInfo,
     .clGetDeviceIDs = clGetDeviceIDs,
@@ -171,6 +171,17 @@ constexpr cl_icd_dispatch kDispatchTable = {
     .clSetContextDestructorCallback = clSetContextDestructorCallback,
 };
 
+/// OpenCL 3.1 adds one call after the last of 3.0, which the oldest headers that we build with
+/// lack.
+const auto kDispatchTable = [] {
+  constexpr size_t kOlderCount =
+      offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1;
+  std::array<void *, kOlderCount + 1> table{};
+  std::memcpy(static_cast<void *>(table.data()), &kOlderCalls, kOlderCount * sizeof(void *));
+  table.back() = addressOf(clGetKernelSuggestedLocalWorkSizeKHR);
+  return table;
+}();
+
 } // namespace
 
 cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id *platforms, cl_uint *count) {
@@ -190,8 +201,9 @@ cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *co
 
 void *clGetExtensionFunctionAddress(const char *functionName) {
   const std::string_view name = functionName ? functionName : "";
-  if (void *call = findCommandBufferCall(name))
-    return call;
+  for (const auto find : {findCommandBufferCall, findUnifiedMemoryCall, findVariableCall})
+    if (void *call = find(name))
+      return call;
   return findCall(
       name,
       {{"clIcdGetPlatformIDsKHR", addressOf(clIcdGetPlatformIDsKHR)},

@@ -94,11 +94,11 @@ Ref<Image> makeImage(Context &context, const cl_mem_properties *properties, cl_m
   checkMemoryFlags(flags);
   const ImageLayout dense = denseLayout(format, description);
   const ImageLayout given = givenLayout(dense, *description);
-  require(isSupported(*format), CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  require(isSupported(*format, dense.type), CL_IMAGE_FORMAT_NOT_SUPPORTED);
 
   if (description->buffer || dense.type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
     Memory &parent = unwrap<Memory>(description->buffer, CL_INVALID_IMAGE_DESCRIPTOR);
-    require(&parent.context() == &context, CL_INVALID_IMAGE_DESCRIPTOR);
+    require(&parent.context() == &context && !parent.isPipe(), CL_INVALID_IMAGE_DESCRIPTOR);
     MemoryRequest request = readViewRequest(parent, flags, properties);
     require(!hostPointer, CL_INVALID_HOST_PTR);
     return makeView(parent, std::move(request), given);
@@ -173,7 +173,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
     unwrap<Context>(context);
     checkMemoryFlags(flags & ~cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE});
     require(shapeOf(type) != ImageShape::None && (capacity != 0 || !formats), CL_INVALID_VALUE);
-    const std::vector<cl_image_format> supported = supportedFormats();
+    const std::vector<cl_image_format> supported = supportedFormats(type);
     if (formats)
       std::copy_n(supported.begin(), std::min<size_t>(capacity, supported.size()), formats);
     if (count)
@@ -185,7 +185,7 @@ cl_int clGetImageInfo(cl_mem handle, cl_image_info name, size_t capacity, void *
   const InfoReply reply(capacity, out, size);
   return guarded([&] {
     const Memory &memory = unwrap<Memory>(handle);
-    require(!memory.isBuffer(), CL_INVALID_MEM_OBJECT);
+    require(memory.isImage(), CL_INVALID_MEM_OBJECT);
     const ImageLayout &layout = static_cast<const Image &>(memory).layout();
     const bool isVolume = layout.type == CL_MEM_OBJECT_IMAGE3D;
     switch (name) {

@@ -11,6 +11,9 @@ using namespace lanewise;
 
 namespace {
 
+/// Of cl_ext_buffer_device_address.
+constexpr cl_kernel_exec_info kDevicePointersInfo = 0x5002;
+
 /// The host's pointer need not be aligned.
 template <typename Handle> Handle readHandle(size_t size, const void *value) {
   require(size == sizeof(void *), CL_INVALID_ARG_SIZE);
@@ -35,7 +38,7 @@ void setBuffer(Arguments &arguments, cl_uint index, cl_mem handle) {
 void setImage(Arguments &arguments, cl_uint index, cl_mem handle) {
   const Argument &argument = arguments.kernel().arguments[index];
   Memory &image = memoryFor(arguments, handle);
-  require(!image.isBuffer(), CL_INVALID_MEM_OBJECT);
+  require(image.isImage(), CL_INVALID_MEM_OBJECT);
   require(shapeOf(image.type()) == argument.imageShape, CL_INVALID_ARG_VALUE);
   const bool forbidsReads = (image.flags() & CL_MEM_WRITE_ONLY) != 0;
   const bool forbidsWrites = (image.flags() & CL_MEM_READ_ONLY) != 0;
@@ -43,6 +46,16 @@ void setImage(Arguments &arguments, cl_uint index, cl_mem handle) {
               !(argument.access == AccessQualifier::WriteOnly && forbidsWrites),
           CL_INVALID_ARG_VALUE);
   arguments.setMemory(index, &image);
+}
+
+std::vector<Arguments::Binding> readAddressedBuffers(const Context &context, size_t size,
+                                                     const void *value) {
+  require(size % sizeof(void *) == 0, CL_INVALID_VALUE);
+  std::vector<Arguments::Binding> buffers;
+  for (const void *address : std::span(static_cast<void *const *>(value), size / sizeof(void *)))
+    if (const auto block = context.shared().find(address); block && block->buffer)
+      buffers.push_back({.memory = block->buffer, .memoryLifetime = block->buffer->lifetime()});
+  return buffers;
 }
 
 /// Up to three sizes; the rest are `unused`.
@@ -71,10 +84,19 @@ void lanewise::setArgument(Arguments &arguments, cl_uint index, size_t size, con
   case ArgumentKind::Pointer:
     return setBuffer(arguments, index, readHandle<cl_mem>(size, value));
   case ArgumentKind::LocalPointer:
-    require(size != 0, CL_INVALID_ARG_SIZE);
     return arguments.setLocalBytes(index, size);
   case ArgumentKind::Image:
     return setImage(arguments, index, readHandle<cl_mem>(size, value));
+  case ArgumentKind::Pipe: {
+    Memory &pipe = memoryFor(arguments, readHandle<cl_mem>(size, value));
+    require(pipe.isPipe(), CL_INVALID_MEM_OBJECT);
+    return arguments.setMemory(index, &pipe);
+  }
+  case ArgumentKind::Queue:
+    require(unwrap<Queue>(readHandle<cl_command_queue>(size, value), CL_INVALID_DEVICE_QUEUE)
+                .isOnDevice(),
+            CL_INVALID_DEVICE_QUEUE);
+    return arguments.setValue(index, value);
   case ArgumentKind::Sampler: {
     const uint64_t bits = unwrap<Sampler>(readHandle<cl_sampler>(size, value)).kernelBits();
     return arguments.setValue(index, &bits);
@@ -94,9 +116,17 @@ void lanewise::setExecutionInfo(Arguments &arguments, cl_kernel_exec_info name, 
   switch (name) {
   // A kernel can reach all of the process's memory, whatever these say.
   case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+  case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
     return require(size % sizeof(void *) == 0, CL_INVALID_VALUE);
   case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+  case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+  case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+  case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
     return require(size == sizeof(cl_bool), CL_INVALID_VALUE);
+  case kDevicePointersInfo:
+    arguments.executionInfo.addressedBuffers =
+        readAddressedBuffers(arguments.context(), size, value);
+    return;
   case CL_KERNEL_EXEC_INFO_STAGE_IN_ORIGIN_LANEWISE:
     arguments.executionInfo.stageInOrigin = readStageIn(size, value, 0);
     return;

@@ -42,6 +42,8 @@ std::string attributeText(const Kernel &kernel) {
     add("work_group_size_hint", spell(*attributes.groupSizeHint));
   if (!attributes.vectorTypeHint.empty())
     add("vec_type_hint", attributes.vectorTypeHint);
+  if (attributes.requiredSubGroupSize)
+    add("intel_reqd_sub_group_size", std::to_string(*attributes.requiredSubGroupSize));
   return text;
 }
 
@@ -137,7 +139,8 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
       return reply.value<cl_kernel_arg_type_qualifier>(
           (argument.isConst ? CL_KERNEL_ARG_TYPE_CONST : 0) |
           (argument.isRestrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
-          (argument.isVolatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0));
+          (argument.isVolatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
+          (argument.kind == ArgumentKind::Pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0));
     case CL_KERNEL_ARG_NAME:
       return reply.text(argument.name);
     default:
@@ -166,6 +169,8 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
       return reply.value<size_t>(limits.subGroupItems);
     case CL_KERNEL_PRIVATE_MEM_SIZE:
       return reply.value<cl_ulong>(manifest.privateBytes);
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+      return reply.value<cl_ulong>(0);
     case CL_KERNEL_MAX_CONCURRENT_GROUPS_LANEWISE:
       return reply.value<size_t>(limits.concurrentGroups);
     default:
@@ -191,6 +196,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
       return writeLocalSize(kernel, *static_cast<const size_t *>(input), reply);
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
       return reply.value<size_t>(divideUp(kernel.limits.groupItems, lanes));
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+      return reply.value<size_t>(kernel.manifest.attributes.requiredSubGroupSize.value_or(0));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
       return reply.value<size_t>(0);
     default:

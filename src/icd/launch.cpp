@@ -102,8 +102,12 @@ Ref<Command> lanewise::launchKernel(const Queue &queue, const Kernel &kernel,
     refuse(kernel, CL_OUT_OF_RESOURCES,
            fmt::format("needs {} bytes of local memory; the limit is {}", bytes,
                        device.capabilities().localBytes));
-  return device.backend().prepareLaunch(
-      {queue.context(), *instance.executable, *instance.manifest, arguments, fitted});
+  LaunchRequest request{queue.context(), *instance.executable, *instance.manifest, arguments,
+                        fitted};
+  if (instance.manifest->usesDeviceQueue)
+    if (const Ref<Queue> onDevice = Queue::defaultOn(queue.context(), device))
+      request.defaultQueue = reinterpret_cast<uintptr_t>(onDevice->handle());
+  return device.backend().prepareLaunch(request);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,

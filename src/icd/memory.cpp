@@ -1,11 +1,15 @@
-// Making buffers, and the calls that take any memory object.
+// Making buffers and pipes, and the calls that take any memory object.
 
 #include "icd/common/enqueue.h"
 #include "icd/common/info_reply.h"
 #include "icd/common/memory_request.h"
+#include "runtime/host/pipe.h"
 #include "runtime/support/arithmetic.h"
 
 using namespace lanewise;
+
+/// Of cl_ext_buffer_device_address.
+constexpr cl_mem_info kDeviceAddressQuery = 0x5001;
 
 cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *properties,
                                     cl_mem_flags flags, size_t size, void *hostPointer,
@@ -14,9 +18,10 @@ cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *
     Context &context = unwrap<Context>(handle);
     MemoryRequest request = readMemoryRequest(flags, hostPointer, properties);
     require(size != 0 && size <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
-    if (const auto shared = hostPointer ? context.findShared(hostPointer) : std::nullopt)
-      require(static_cast<std::byte *>(hostPointer) + size <= shared->data() + shared->size(),
+    if (const auto shared = hostPointer ? context.shared().find(hostPointer) : std::nullopt)
+      require(static_cast<std::byte *>(hostPointer) + size <= std::to_address(shared->bytes.end()),
               CL_INVALID_BUFFER_SIZE);
+    require(!request.isAddressed || !context.hasSeparateMemory(), CL_INVALID_PROPERTY);
     Ref<Memory> buffer = make<Memory>(context, CL_MEM_OBJECT_BUFFER, std::move(request), size);
     if ((flags & CL_MEM_COPY_HOST_PTR) != 0)
       copyFromHost({.memory = *buffer}, hostOperand(hostPointer), {size, 1, 1});
@@ -44,18 +49,36 @@ cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
   });
 }
 
-cl_mem clCreatePipe(cl_context context, cl_mem_flags /*flags*/, cl_uint /*packetSize*/,
-                    cl_uint /*maxPackets*/, const cl_pipe_properties * /*properties*/,
-                    cl_int *status) {
-  return create(status, [&]() -> Ref<Memory> {
-    unwrap<Context>(context);
-    fail(CL_INVALID_OPERATION);
+cl_mem clCreatePipe(cl_context handle, cl_mem_flags flags, cl_uint packetBytes, cl_uint capacity,
+                    const cl_pipe_properties *properties, cl_int *status) {
+  return create(status, [&] {
+    constexpr cl_mem_flags kFlags = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
+    Context &context = unwrap<Context>(handle);
+    require((flags & ~kFlags) == 0 && (!properties || *properties == 0), CL_INVALID_VALUE);
+    require(packetBytes != 0 && packetBytes <= kMaxPacketBytes && capacity != 0,
+            CL_INVALID_PIPE_SIZE);
+    const uint64_t bytes = Pipe::bytesFor(packetBytes, capacity);
+    require(bytes <= context.maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    MemoryRequest request{.flags = flags == 0 ? kFlags : flags};
+    request.properties.resize(properties ? 1 : 0);
+    Ref<Memory> pipe = make<Memory>(context, CL_MEM_OBJECT_PIPE, std::move(request), bytes);
+    new (pipe->address()) Pipe(packetBytes, capacity);
+    return pipe;
   });
 }
 
-cl_int clGetPipeInfo(cl_mem /*pipe*/, cl_pipe_info /*name*/, size_t /*capacity*/, void * /*out*/,
-                     size_t * /*size*/) {
-  return CL_INVALID_MEM_OBJECT;
+cl_int clGetPipeInfo(cl_mem handle, cl_pipe_info name, size_t capacity, void *out, size_t *size) {
+  const InfoReply reply(capacity, out, size);
+  return guarded([&] {
+    const Memory &memory = unwrap<Memory>(handle);
+    require(memory.isPipe(), CL_INVALID_MEM_OBJECT);
+    const auto &pipe = *reinterpret_cast<const Pipe *>(memory.address());
+    if (name == CL_PIPE_PROPERTIES)
+      return reply.list(memory.properties());
+    require(reply.valueAmong<cl_uint>(name, {{CL_PIPE_PACKET_SIZE, pipe.packetBytes()},
+                                             {CL_PIPE_MAX_PACKETS, pipe.capacity()}}),
+            CL_INVALID_VALUE);
+  });
 }
 
 cl_int clRetainMemObject(cl_mem memory) { return retainHandle<Memory>(memory); }
@@ -99,6 +122,9 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void
       return reply.flag(memory.usesSharedMemory());
     case CL_MEM_PROPERTIES:
       return reply.list(memory.properties());
+    case kDeviceAddressQuery:
+      require(memory.isBuffer() && memory.isAddressed(), CL_INVALID_OPERATION);
+      return reply.list(std::vector(memory.context().devices().size(), memory.address()));
     default:
       fail(CL_INVALID_VALUE);
     }

@@ -6,13 +6,25 @@ using namespace lanewise;
 
 namespace {
 
-void checkProperties(cl_command_queue_properties properties) {
-  constexpr cl_command_queue_properties kOnDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
+void checkProperties(cl_command_queue_properties properties, bool mayBeOnDevice) {
   constexpr cl_command_queue_properties kDeviceQueue =
       CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-  require((properties & ~(Queue::kSupportedProperties | kOnDevice)) == 0, CL_INVALID_VALUE);
-  require((properties & kDeviceQueue) != kDeviceQueue, CL_INVALID_QUEUE_PROPERTIES);
-  require((properties & kOnDevice) == 0, CL_INVALID_VALUE);
+  if (mayBeOnDevice && (properties & kDeviceQueue) == kDeviceQueue)
+    properties &= ~(kDeviceQueue | CL_QUEUE_ON_DEVICE_DEFAULT);
+  require((properties & ~Queue::kSupportedProperties) == 0, CL_INVALID_VALUE);
+}
+
+std::optional<uint64_t> sizeAmong(std::span<const cl_queue_properties> list) {
+  for (; list.size() > 1; list = list.subspan(2))
+    if (list[0] == CL_QUEUE_SIZE)
+      return list[1];
+  return std::nullopt;
+}
+
+Queue &hostQueue(cl_command_queue handle) {
+  Queue &queue = unwrap<Queue>(handle);
+  require(!queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE);
+  return queue;
 }
 
 Ref<Queue> makeQueue(cl_context contextHandle, cl_device_id deviceHandle,
@@ -20,17 +32,22 @@ Ref<Queue> makeQueue(cl_context contextHandle, cl_device_id deviceHandle,
   Context &context = unwrap<Context>(contextHandle);
   Device &device = unwrap<Device>(deviceHandle);
   require(context.has(device), CL_INVALID_DEVICE);
-  bool hasSize = false;
   auto copy = readProperties(list, CL_INVALID_VALUE, [&](auto name, auto value) {
     require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE);
     if (name == CL_QUEUE_PROPERTIES)
       properties = value;
-    else
-      hasSize = true;
   });
-  checkProperties(properties);
-  require(!hasSize, CL_INVALID_VALUE);
-  return make<Queue>(context, device, properties, std::move(copy));
+  checkProperties(properties, list != nullptr);
+  if (const std::optional<uint64_t> bytes = sizeAmong(copy))
+    require((properties & CL_QUEUE_ON_DEVICE) != 0 && *bytes <= kMaxDeviceQueueBytes,
+            CL_INVALID_VALUE);
+  const bool isDefault = (properties & CL_QUEUE_ON_DEVICE_DEFAULT) != 0;
+  if (Ref<Queue> existing = isDefault ? Queue::defaultOn(context, device) : nullptr)
+    return existing;
+  Ref<Queue> queue = make<Queue>(context, device, properties, std::move(copy));
+  if (isDefault)
+    queue->becomeDefault();
+  return queue;
 }
 
 } // namespace
@@ -67,9 +84,11 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name
     case CL_QUEUE_PROPERTIES_ARRAY:
       return reply.list(queue.propertyList());
     case CL_QUEUE_DEVICE_DEFAULT:
-      return reply.value<cl_command_queue>(nullptr);
+      return reply.value<cl_command_queue>(Queue::defaultOn(queue.context(), queue.device()).get());
     case CL_QUEUE_SIZE:
-      fail(CL_INVALID_COMMAND_QUEUE);
+      require(queue.isOnDevice(), CL_INVALID_COMMAND_QUEUE);
+      return reply.value<cl_uint>(
+          sizeAmong(queue.propertyList()).value_or(kPreferredDeviceQueueBytes));
     default:
       fail(CL_INVALID_VALUE);
     }
@@ -79,8 +98,8 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name
 cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties properties,
                                  cl_bool enable, cl_command_queue_properties *previous) {
   return guarded([&] {
-    Queue &queue = unwrap<Queue>(handle);
-    checkProperties(properties);
+    Queue &queue = hostQueue(handle);
+    checkProperties(properties, false);
     if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
       finish(queue);
     const cl_command_queue_properties old = queue.properties();
@@ -91,21 +110,23 @@ cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_prope
 }
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
-                                      cl_command_queue /*queue*/) {
+                                      cl_command_queue handle) {
   return guarded([&] {
-    unwrap<Context>(context);
-    unwrap<Device>(device);
-    fail(CL_INVALID_OPERATION);
+    require(unwrap<Context>(context).has(unwrap<Device>(device)), CL_INVALID_DEVICE);
+    Queue &queue = unwrap<Queue>(handle);
+    require(queue.isOnDevice() && &queue.context() == context && &queue.device() == device,
+            CL_INVALID_COMMAND_QUEUE);
+    queue.becomeDefault();
   });
 }
 
 cl_int clFlush(cl_command_queue queue) {
-  return guarded([&] { unwrap<Queue>(queue); });
+  return guarded([&] { hostQueue(queue); });
 }
 
 cl_int clFinish(cl_command_queue handle) {
   return guarded([&] {
-    const Ref queue(unwrap<Queue>(handle));
+    const Ref queue(hostQueue(handle));
     finish(*queue);
     require(!queue->takeUnseenFailure(), CL_OUT_OF_RESOURCES);
   });

@@ -15,6 +15,11 @@ constexpr cl_uint kMaxAlignment = 4096;
 
 using FreeCallback = void (*)(cl_command_queue, cl_uint, void **, void *);
 
+void freeVirtual(Context &context, const void *start) {
+  if (const auto block = context.shared().find(start); block && !block->buffer)
+    context.shared().remove(start);
+}
+
 } // namespace
 
 Ref<Command> lanewise::copyShared(const Context & /*context*/, void *target, const void *source,
@@ -40,13 +45,13 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
             CL_INVALID_VALUE);
     require(size != 0 && size <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
     require(std::popcount(alignment) <= 1 && alignment <= kMaxAlignment, CL_INVALID_VALUE);
-    start = context.allocateShared(size, alignment);
+    start = context.allocateShared({.kind = SharedBlock::Kind::Virtual}, size, alignment);
   });
   return start;
 }
 
 void clSVMFree(cl_context context, void *start) {
-  guarded([&] { unwrap<Context>(context).freeShared(start); });
+  guarded([&] { freeVirtual(unwrap<Context>(context), start); });
 }
 
 cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **starts, FreeCallback callback,
@@ -60,7 +65,7 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **starts, Fr
       if (callback)
         return callback(queue, count, list.data(), userData);
       for (const void *start : list)
-        context.freeShared(start);
+        freeVirtual(context, start);
     };
     enqueue.submit(CL_COMMAND_SVM_FREE, makeHostCall(std::move(work), !callback));
   });
@@ -111,8 +116,8 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void 
     for (cl_uint index = 0; index < count; ++index) {
       const auto *start = static_cast<const std::byte *>(starts[index]);
       require(start != nullptr, CL_INVALID_VALUE);
-      if (const auto allocation = enqueue.context().findShared(start); allocation && sizes)
-        require(saturatingAdd(start - allocation->data(), sizes[index]) <= allocation->size(),
+      if (const auto block = enqueue.context().shared().find(start); block && sizes)
+        require(saturatingAdd(start - block->bytes.data(), sizes[index]) <= block->bytes.size(),
                 CL_INVALID_VALUE);
     }
     checkMigrationFlags(flags);

@@ -22,20 +22,21 @@ void Arguments::setValue(uint32_t index, const void *value) {
   bindings_[index] = {.isSet = true};
 }
 
-void Arguments::setMemory(uint32_t index, Memory *memory) {
-  setSharedPointer(index, nullptr);
+void Arguments::setMemory(uint32_t index, Memory *memory, uint64_t offset) {
+  setValue(index, &offset);
   if (memory)
     bindings_[index] = {.isSet = true, .memory = memory, .memoryLifetime = memory->lifetime()};
 }
 
 void Arguments::setSharedPointer(uint32_t index, const void *address) {
+  const auto *start = static_cast<const std::byte *>(address);
+  const auto block = address ? context_->shared().find(address) : std::nullopt;
+  if (block && block->buffer)
+    return setMemory(index, block->buffer, start - block->bytes.data());
   setValue(index, static_cast<const void *>(&address));
-  if (!address)
-    return;
-  const auto allocation = context_->findShared(address);
-  bindings_[index].shared =
-      allocation ? MemoryExtent{allocation->data(), allocation->size()}
-                 : MemoryExtent{static_cast<const std::byte *>(address), MemoryExtent::kUnknown};
+  if (address)
+    bindings_[index].shared = block ? MemoryExtent{block->bytes.data(), block->bytes.size()}
+                                    : MemoryExtent{start, MemoryExtent::kUnknown};
 }
 
 void Arguments::setLocalBytes(uint32_t index, uint64_t bytes) {

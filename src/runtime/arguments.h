@@ -21,6 +21,8 @@ public:
   struct ExecutionInfo {
     std::optional<Extent> stageInOrigin;
     std::optional<Extent> stageInSize;
+    /// Those that the kernel finds by addresses in memory.
+    std::vector<Binding> addressedBuffers;
   };
 
   Arguments(const Context &context, const KernelManifest &kernel)
@@ -29,8 +31,8 @@ public:
 
   const Context &context() const { return *context_; }
   const KernelManifest &kernel() const { return *kernel_; }
-  /// Laid out as the manifest says. A memory object's place holds null, since its address depends
-  /// on the device.
+  /// Laid out as the manifest says. A memory object's place holds the offset into it, since its
+  /// address depends on the device.
   std::span<const std::byte> block() const { return block_; }
   std::span<const Binding> bindings() const { return bindings_; }
   bool areAllSet() const;
@@ -39,7 +41,7 @@ public:
 
   // Each expects an argument of the right kind.
   void setValue(uint32_t index, const void *value);
-  void setMemory(uint32_t index, Memory *memory);
+  void setMemory(uint32_t index, Memory *memory, uint64_t offset = 0);
   void setSharedPointer(uint32_t index, const void *address);
   void setLocalBytes(uint32_t index, uint64_t bytes);
 

@@ -75,6 +75,8 @@ public:
   const ProgramManifest &manifest() const { return code_->image.manifest; }
   /// The host has created this kernel, which is one of the manifest's.
   virtual void expectLaunch(const KernelManifest & /*kernel*/) {}
+  /// The initialised block of program-scope variables; null if it is not in the host's memory.
+  virtual std::byte *variables(const Context & /*context*/) { return nullptr; }
 
 private:
   std::shared_ptr<const ProgramCode> code_;
@@ -82,12 +84,14 @@ private:
 
 /// A valid launch, with all its arguments set.
 struct LaunchRequest {
-  Context &context;
+  const Context &context;
   Executable &executable;
   /// One of the executable's.
   const KernelManifest &kernel;
   const Arguments &arguments;
   const NDRange &range;
+  /// The handle that get_default_queue() returns.
+  uint64_t defaultQueue = 0;
 };
 
 /// One end of a copy.

@@ -19,6 +19,15 @@ void visitOperand(const Operand &operand, const Extent &size, Use use, AccessVis
     visit({*operand.memory, {operand.offset, operand.pitches, size}, use});
 }
 
+bool reaches(const void *start, uint64_t bytes, std::span<const std::byte> shared) {
+  return shared.empty() || overlap(start, bytes, shared.data(), shared.size());
+}
+
+bool reaches(const Operand &operand, const Extent &size, std::span<const std::byte> shared) {
+  return !operand.memory &&
+         reaches(std::bit_cast<const void *>(operand.offset), operand.pitches.reach(size), shared);
+}
+
 class Copy final : public Command {
 public:
   Copy(Operand to, Operand from, const Extent &size)
@@ -27,6 +36,10 @@ public:
   void visitAccesses(AccessVisitor visit) const override {
     visitOperand(from_, size_, Use::Read, visit);
     visitOperand(to_, size_, Use::Overwrite, visit);
+  }
+
+  bool mayUse(std::span<const std::byte> shared) const override {
+    return reaches(from_, size_, shared) || reaches(to_, size_, shared);
   }
 
   bool isBrief() const override { return volume(size_) <= kBriefBytes; }
@@ -52,6 +65,10 @@ public:
 
   void visitAccesses(AccessVisitor visit) const override {
     visitOperand(to_, size_, Use::Overwrite, visit);
+  }
+
+  bool mayUse(std::span<const std::byte> shared) const override {
+    return reaches(to_, size_, shared);
   }
 
   bool isBrief() const override { return volume(size_) <= kBriefBytes; }
@@ -110,6 +127,11 @@ public:
       step->visitAccesses(visit);
   }
 
+  bool mayUse(std::span<const std::byte> shared) const override {
+    return std::ranges::any_of(steps_,
+                               [&](const Ref<Command> &step) { return step->mayUse(shared); });
+  }
+
   bool isBrief() const override {
     return steps_.size() <= kMostBriefSteps && std::ranges::all_of(steps_, &Command::isBrief);
   }
@@ -140,7 +162,19 @@ Launch::Launch(const LaunchRequest &request)
                       kernel_.arguments[memories_.size()].name, kernel_.name,
                       binding.isSet ? "is a memory object that has been released" : "is not set"));
     memories_.emplace_back(binding.memory);
+    if (binding.shared.start)
+      sharedArguments_.push_back(binding.shared);
   }
+  for (const Arguments::Binding &binding : request.arguments.executionInfo.addressedBuffers)
+    if (!binding.memoryLifetime.expired())
+      memories_.emplace_back(binding.memory);
+}
+
+bool Launch::mayUse(std::span<const std::byte> shared) const {
+  return kernel_.usesDefaultResource ||
+         std::ranges::any_of(sharedArguments_, [&](const MemoryExtent &extent) {
+           return reaches(extent.start, extent.bytes, shared);
+         });
 }
 
 void Launch::visitAccesses(AccessVisitor visit) const {
@@ -149,7 +183,8 @@ void Launch::visitAccesses(AccessVisitor visit) const {
     if (!memory)
       continue;
     // Kernels do write to buffers that were made read-only, and expect to see it.
-    const bool isWritten = kernel_.arguments[index].isWritten || kernel_.usesDefaultResource;
+    const bool isWritten = index >= kernel_.arguments.size() ||
+                           kernel_.arguments[index].isWritten || kernel_.usesDefaultResource;
     visit({*memory, memory->whole(), isWritten ? Use::Update : Use::Read});
   }
 }

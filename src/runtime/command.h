@@ -32,10 +32,14 @@ using AccessVisitor = FunctionRef<void(const Access &)>;
 
 class Command : public Counted {
 public:
+  static constexpr std::span<const std::byte> kAnyMemory{};
+
   /// Reads come before overwrites.
   virtual void visitAccesses(AccessVisitor /*visit*/) const {}
   /// Whether those are the host's accesses, rather than the device's.
   virtual bool isForHost() const { return false; }
+  /// Whether it may reach this memory by its address, and not as part of a memory object.
+  virtual bool mayUse(std::span<const std::byte> /*shared*/) const { return false; }
   /// Whether handing the work to another thread would cost the host more than starting it.
   virtual bool isBrief() const { return true; }
   /// The accessed memory is where it is needed.
@@ -50,6 +54,7 @@ public:
 class Launch : public Command {
 public:
   void visitAccesses(AccessVisitor visit) const final;
+  bool mayUse(std::span<const std::byte> shared) const final;
 
 protected:
   /// Refuses a memory object that has been released.
@@ -58,7 +63,9 @@ protected:
   Executable &executable() const { return *executable_; }
   const KernelManifest &kernel() const { return kernel_; }
   /// One for each argument; null for those of other kinds.
-  std::span<const Ref<Memory>> memories() const { return memories_; }
+  std::span<const Ref<Memory>> memories() const {
+    return std::span(memories_).first(kernel_.arguments.size());
+  }
   /// For what lives as long as the launch. Most need no more than this holds in place.
   std::pmr::memory_resource &arena() { return arena_; }
 
@@ -67,7 +74,9 @@ private:
   const KernelManifest &kernel_;
   std::array<std::byte, 768> inlineStorage_;
   std::pmr::monotonic_buffer_resource arena_{inlineStorage_.data(), inlineStorage_.size()};
+  /// After those of the arguments come the buffers that the kernel reaches through addresses.
   std::pmr::vector<Ref<Memory>> memories_{&arena_};
+  std::pmr::vector<MemoryExtent> sharedArguments_{&arena_};
 };
 
 Ref<Command> makeCopy(Operand to, Operand from, const Extent &size);

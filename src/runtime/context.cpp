@@ -1,9 +1,7 @@
 #include "runtime/context.h"
 
 #include "runtime/host/settings.h"
-#include "runtime/support/arithmetic.h"
 #include "runtime/support/error.h"
-#include "runtime/support/locks.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -51,31 +49,11 @@ Allocation Context::allocate(size_t bytes, size_t alignment) const {
   return allocation;
 }
 
-std::byte *Context::allocateShared(size_t bytes, size_t alignment) {
+std::byte *Context::allocateShared(SharedBlock block, size_t bytes, size_t alignment) {
   Allocation allocation = allocate(bytes, alignment);
-  std::byte *start = allocation.data();
-  decltype(shared_) single;
-  single.emplace(start, std::move(allocation));
-  const Guard guard = hold(Lock::Objects);
-  shared_.merge(single);
-  return start;
-}
-
-void Context::freeShared(const void *start) {
-  Guard guard = hold(Lock::Objects);
-  const auto node = shared_.extract(start);
-  guard.unlock();
-}
-
-std::optional<std::span<std::byte>> Context::findShared(const void *address) const {
-  const Guard guard = hold(Lock::Objects);
-  const auto after = shared_.upper_bound(address);
-  if (after == shared_.begin())
-    return std::nullopt;
-  const Allocation &allocation = std::prev(after)->second;
-  if (!overlap(address, 1, allocation.data(), allocation.size()))
-    return std::nullopt;
-  return std::span(allocation.data(), allocation.size());
+  block.bytes = {allocation.data(), bytes};
+  shared_.add(block, std::move(allocation));
+  return block.bytes.data();
 }
 
 } // namespace lanewise

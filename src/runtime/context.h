@@ -1,14 +1,12 @@
 #pragma once
 
-#include "runtime/device.h"
-#include "runtime/host/allocation.h"
+#include "runtime/shared_memory.h"
 
-#include <map>
-#include <optional>
-#include <span>
 #include <string>
 
 namespace lanewise {
+
+class Queue;
 
 class Context : public Object<_cl_context, ObjectKind::Context, CL_INVALID_CONTEXT> {
 public:
@@ -33,18 +31,23 @@ public:
 
   /// Host memory for the devices to work in.
   Allocation allocate(size_t bytes, size_t alignment = 1) const;
-  std::byte *allocateShared(size_t bytes, size_t alignment);
-  void freeShared(const void *start);
-  /// The allocation of shared virtual memory that holds `address`.
-  std::optional<std::span<std::byte>> findShared(const void *address) const;
+  /// Fills in the block's bytes, and adds it to shared().
+  std::byte *allocateShared(SharedBlock block, size_t bytes, size_t alignment);
+  SharedMemory &shared() { return shared_; }
+  const SharedMemory &shared() const { return shared_; }
 
 private:
+  friend class Queue;
+  friend class Scheduler;
+
   std::vector<Ref<Device>> devices_;
   std::vector<cl_context_properties> properties_;
   Listener listener_;
   bool hasSeparateMemory_ = false;
   DestructorCallbacks destructorCallbacks_;
-  std::map<const void *, Allocation> shared_;
+  SharedMemory shared_;
+  /// Under Lock::Schedule. Each queue lists itself for as long as it lives.
+  std::vector<Queue *> queues_;
 };
 
 } // namespace lanewise

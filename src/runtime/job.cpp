@@ -5,7 +5,8 @@
 namespace lanewise {
 
 Job::Job(Queue &queue, cl_command_type type, Ref<Command> command)
-    : Event(queue.context(), type), queue_(queue), command_(std::move(command)) {
+    : Event(queue.context(), type), queue_(queue), command_(std::move(command)),
+      usesSharedMemory_(command_ && command_->mayUse(Command::kAnyMemory)) {
   if (command_)
     steps_ = command_->steps().empty() ? std::span(&command_, 1) : command_->steps();
 }

@@ -29,6 +29,10 @@ private:
   friend class Scheduler;
 
   bool isBrief() const;
+  /// Needs Lock::Schedule. A job that may have started lets go of its command without that lock.
+  bool mayUse(std::span<const std::byte> shared) const {
+    return usesSharedMemory_ && (blockers_ == 0 || command_->mayUse(shared));
+  }
   bool hasStepsLeft() const { return result_ == CL_COMPLETE && !steps_.empty(); }
   /// Starts steps until one is pending, and returns true if instead none is left. Otherwise another
   /// thread goes on with the job, which may be gone by then.
@@ -41,6 +45,7 @@ private:
   Ref<Command> command_;
   /// Those yet to start.
   std::span<const Ref<Command>> steps_;
+  bool usesSharedMemory_;
   cl_int result_ = CL_COMPLETE;
   Times times_;
   /// Of the thread that started a pending step and the one that completes it, the second goes on.

@@ -4,16 +4,27 @@
 #include "runtime/support/locks.h"
 
 namespace lanewise {
+namespace {
+
+bool isVirtual(const std::optional<SharedBlock> &block) {
+  return block && block->kind == SharedBlock::Kind::Virtual;
+}
+
+} // namespace
 
 Memory::Memory(Context &context, cl_mem_object_type type, MemoryRequest request, size_t bytes)
     : context_(context), type_(type), request_(std::move(request)),
       allocation_(usesHostPointer() ? Allocation() : context.allocate(bytes)),
       data_(usesHostPointer() ? static_cast<std::byte *>(request_.hostPointer)
                               : allocation_.data()),
-      size_(bytes), usesSharedMemory_(usesHostPointer() && context.findShared(data_)) {
+      size_(bytes),
+      usesSharedMemory_(usesHostPointer() && isVirtual(context.shared().find(data_))) {
   if (context.hasSeparateMemory())
     residency_ =
         std::make_shared<Residency>(std::span(data_, bytes), request_.hostPointer != nullptr);
+  if (request_.isAddressed && allocation_.data())
+    context.shared().add(
+        {.kind = SharedBlock::Kind::Buffer, .bytes = {data_, bytes}, .buffer = this});
 }
 
 Memory::Memory(Memory &parent, cl_mem_object_type type, MemoryRequest request, size_t offset,
@@ -23,7 +34,11 @@ Memory::Memory(Memory &parent, cl_mem_object_type type, MemoryRequest request, s
       rootOffset_(parent.rootOffset_ + offset), offset_(offset), size_(bytes),
       usesSharedMemory_(parent.usesSharedMemory_) {}
 
-Memory::~Memory() { destructorCallbacks_.run(); }
+Memory::~Memory() {
+  if (request_.isAddressed && allocation_.data())
+    context_->shared().remove(data_);
+  destructorCallbacks_.run();
+}
 
 bool Memory::isCurrent(SeparateMemory *space, const Window &window) const {
   const uint64_t begin = rootOffset_ + window.offset;

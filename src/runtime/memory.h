@@ -5,6 +5,7 @@
 #include "runtime/context.h"
 #include "runtime/residency.h"
 
+#include <map>
 #include <memory>
 
 namespace lanewise {
@@ -14,6 +15,8 @@ struct MemoryRequest {
   cl_mem_flags flags = 0;
   void *hostPointer = nullptr;
   std::vector<cl_mem_properties> properties;
+  /// The host may ask for its address on the device.
+  bool isAddressed = false;
 };
 
 /// A box within a memory object.
@@ -40,6 +43,9 @@ public:
   Context &context() const { return *context_; }
   cl_mem_object_type type() const { return type_; }
   bool isBuffer() const { return type_ == CL_MEM_OBJECT_BUFFER; }
+  bool isPipe() const { return type_ == CL_MEM_OBJECT_PIPE; }
+  bool isImage() const { return !isBuffer() && !isPipe(); }
+  bool isAddressed() const { return parent_ ? parent_->isAddressed() : request_.isAddressed; }
   cl_mem_flags flags() const { return request_.flags; }
   const std::vector<cl_mem_properties> &properties() const { return request_.properties; }
   Memory *parent() const { return parent_.get(); }

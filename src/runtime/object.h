@@ -65,6 +65,14 @@ public:
     if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1)
       delete this;
   }
+  /// For an object found in a list that it leaves only as it is destroyed.
+  bool retainUnlessDying() {
+    cl_uint count = references_.load(std::memory_order_relaxed);
+    while (count != 0)
+      if (references_.compare_exchange_weak(count, count + 1, std::memory_order_relaxed))
+        return true;
+    return false;
+  }
   /// For callers that hold a lock, under which no destructor may run.
   bool releaseUnlessLast() {
     cl_uint count = references_.load(std::memory_order_relaxed);

@@ -6,20 +6,29 @@ namespace lanewise {
 
 class Job;
 
+/// What hosts may ask of a queue on the device. Its commands wait in ordinary memory.
+inline constexpr uint32_t kPreferredDeviceQueueBytes = 1 << 20;
+inline constexpr uint32_t kMaxDeviceQueueBytes = 256 << 20;
+
 class Queue : public Object<_cl_command_queue, ObjectKind::Queue, CL_INVALID_COMMAND_QUEUE> {
 public:
   static constexpr cl_command_queue_properties kSupportedProperties =
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
   Queue(Context &context, Device &device, cl_command_queue_properties properties,
-        std::vector<cl_queue_properties> propertyList)
-      : context_(context), device_(device), properties_(properties),
-        propertyList_(std::move(propertyList)) {}
+        std::vector<cl_queue_properties> propertyList);
+  ~Queue() override;
+
+  /// The queue that get_default_queue() gives kernels on `device`, or null.
+  static Ref<Queue> defaultOn(const Context &context, const Device &device);
+  void becomeDefault();
 
   Context &context() const { return *context_; }
   Device &device() const { return *device_; }
   cl_command_queue_properties properties() const { return properties_; }
   void setProperties(cl_command_queue_properties properties) { properties_ = properties; }
+  /// Only kernels enqueue on it.
+  bool isOnDevice() const { return (properties() & CL_QUEUE_ON_DEVICE) != 0; }
   /// As the host gave it.
   const std::vector<cl_queue_properties> &propertyList() const { return propertyList_; }
 
@@ -44,6 +53,7 @@ private:
   Job *newest_ = nullptr;
   Job *barrier_ = nullptr;
   uint64_t submissions_ = 0;
+  bool isDefault_ = false;
 };
 
 } // namespace lanewise

@@ -17,6 +17,7 @@ public:
   void resume(Job &job);
   void await(Event &event);
   void finish(Queue &queue);
+  void awaitUsers(const Context &context, std::span<const std::byte> memory);
   bool endUserEvent(Event &event, cl_int status, bool callsBack);
   static void addCallback(Event &event, cl_int trigger, Callbacks::Function callback);
 
@@ -310,6 +311,18 @@ void Scheduler::finish(Queue &queue) {
   await(*last);
 }
 
+void Scheduler::awaitUsers(const Context &context, std::span<const std::byte> memory) {
+  std::vector<Ref<Job>> users;
+  Guard guard = hold(Lock::Schedule);
+  for (const Queue *queue : context.queues_)
+    for (Job *job = queue->newest_; job; job = job->older_)
+      if (job->mayUse(memory))
+        users.emplace_back(job);
+  guard.unlock();
+  for (const Ref<Job> &job : users)
+    await(*job);
+}
+
 bool Scheduler::endUserEvent(Event &event, cl_int status, bool callsBack) {
   Guard guard = hold(Lock::Schedule);
   if (event.hasEnded())
@@ -350,6 +363,10 @@ void submit(Job &job, const Submission &submission) { scheduler().submit(job, su
 void await(Event &event) { scheduler().await(event); }
 
 void finish(Queue &queue) { scheduler().finish(queue); }
+
+void awaitUsers(const Context &context, std::span<const std::byte> memory) {
+  scheduler().awaitUsers(context, memory);
+}
 
 bool endUserEvent(Event &event, cl_int status) {
   // A callback, or a thread that this wakes, may release the host's last reference.

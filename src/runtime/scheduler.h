@@ -30,6 +30,8 @@ void submit(Job &job, const Submission &submission);
 /// Returns when `event` has ended, well or badly.
 void await(Event &event);
 void finish(Queue &queue);
+/// Returns when the jobs so far that may use this shared memory have ended.
+void awaitUsers(const Context &context, std::span<const std::byte> memory);
 
 /// Returns false if the event had ended already.
 bool endUserEvent(Event &event, cl_int status);

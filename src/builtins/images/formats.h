@@ -2,6 +2,7 @@
 // constant in most kernel variants, so the branches on it cost nothing.
 #pragma once
 
+#include "builtins/maths/approximate.h"
 #include "builtins/maths/common.h"
 
 namespace lanewise {
@@ -17,7 +18,10 @@ enum class ChannelOrder : uint {
   ARGB,
   Intensity,
   Luminance,
-  ABGR = 0x10C3
+  Depth = 0x10BD,
+  SRGBA = 0x10C1,
+  SBGRA,
+  ABGR
 };
 enum class ChannelType : uint {
   SNorm8 = 0x10D0,
@@ -58,8 +62,10 @@ struct Format {
     using O = ChannelOrder;
     if (hasOrder(O::RG, O::RA))
       return 2;
-    return hasOrder(O::RGBA, O::BGRA, O::ARGB, O::ABGR) ? 4 : 1;
+    return hasOrder(O::RGBA, O::BGRA, O::ARGB, O::ABGR, O::SRGBA, O::SBGRA) ? 4 : 1;
   }
+
+  bool isSrgb() const { return hasOrder(ChannelOrder::SRGBA, ChannelOrder::SBGRA); }
 
   uint pixelBytes() const { return channelCount() * channelBits() / 8; }
 
@@ -98,6 +104,18 @@ inline uint4 packChannels(Format format, uint4 channels) {
   return channels;
 }
 
+/// Gives a multiple of 1/255.
+inline float fromSrgb(int stored) {
+  const float value = float(stored);
+  return choose(stored <= 10, value * (1 / 12.92f),
+                255 * native_powr(mad(value, 1 / (255 * 1.055f), 0.055f / 1.055f), 2.4f));
+}
+
+inline float toSrgb(float linear) {
+  return choose(linear >= 0.0031308f,
+                mad(native_powr(min(linear, 1.0f), 1 / 2.4f), 1.055f, -0.055f), 12.92f * linear);
+}
+
 /// The channels' values, in multiples of the format's unit.
 inline float4 decodeChannels(Format format, uint4 channels) {
   if (format.type == ChannelType::Float)
@@ -106,6 +124,8 @@ inline float4 decodeChannels(Format format, uint4 channels) {
     return __builtin_convertvector(
         bitCast<Vector<half, 4>>(__builtin_convertvector(channels, Vector<ushort, 4>)), float4);
   int4 values = bitCast<int4>(channels);
+  if (format.isSrgb())
+    return float4{fromSrgb(values.x), fromSrgb(values.y), fromSrgb(values.z), float(values.w)};
   if (format.isSigned())
     values = __builtin_elementwise_max(values, int4(-int(format.highestValue())));
   return __builtin_convertvector(values, float4);
@@ -132,6 +152,7 @@ inline uint encodeChannel(Format format, uint value) {
 template <typename Colour> Colour channelsToColour(ChannelOrder order, Colour channels) {
   switch (order) {
   case ChannelOrder::R:
+  case ChannelOrder::Depth:
     return Colour{channels.x, 0, 0, 1};
   case ChannelOrder::A:
     return Colour{0, 0, 0, channels.x};
@@ -140,6 +161,7 @@ template <typename Colour> Colour channelsToColour(ChannelOrder order, Colour ch
   case ChannelOrder::RA:
     return Colour{channels.x, 0, 0, channels.y};
   case ChannelOrder::BGRA:
+  case ChannelOrder::SBGRA:
     return channels.zyxw;
   case ChannelOrder::ARGB:
     return channels.yzwx;
@@ -161,6 +183,7 @@ template <typename Colour> Colour colourToChannels(ChannelOrder order, Colour co
   case ChannelOrder::RA:
     return colour.xwww;
   case ChannelOrder::BGRA:
+  case ChannelOrder::SBGRA:
     return colour.zyxw;
   case ChannelOrder::ARGB:
     return colour.wxyz;

@@ -130,6 +130,9 @@ Colour sampleImage(Image image, int dimensions, bool isArray, uint sampler, floa
 template <typename Colour>
 void writeImage(Image image, int dimensions, bool isArray, int4 position, Colour colour) {
   const Format format(image->format);
+  if constexpr (__is_same(Colour, float4))
+    if (format.isSrgb())
+      colour = float4{toSrgb(colour.x), toSrgb(colour.y), toSrgb(colour.z), colour.w};
   const Colour ordered = colourToChannels(format.order, colour);
   const uint4 channels{encodeChannel(format, ordered.x), encodeChannel(format, ordered.y),
                        encodeChannel(format, ordered.z), encodeChannel(format, ordered.w)};

@@ -110,13 +110,15 @@ private:
   }
 
   void writeProperties(const KernelManifest &kernel) {
-    const auto &[required, hint, vectorType] = kernel.attributes;
+    const auto &[required, hint, vectorType, subGroupSize] = kernel.attributes;
     if (required)
       row("required size", fmt::join(*required, " x "));
     if (hint)
       row("size hint", fmt::join(*hint, " x "));
     if (!vectorType.empty())
       row("vector type hint", vectorType);
+    if (subGroupSize)
+      row("required sub-group", *subGroupSize);
     for (const auto &[label, mode] : {std::pair{"single precision", kernel.floatMode.f32},
                                       std::pair{"double precision", kernel.floatMode.f64}})
       row(label,
@@ -126,6 +128,8 @@ private:
     figure("constant memory", kernel.constantBytes, " bytes");
     const auto traits = namesOfSet({{"needs uniform groups", kernel.requiresUniformGroups},
                                     {"uses sub-groups", kernel.usesSubGroups},
+                                    {"expects lock step", kernel.expectsLockStep},
+                                    {"enqueues kernels", kernel.usesDeviceQueue},
                                     {"uses the grid barrier", kernel.usesGridBarrier},
                                     {"uses the default resource", kernel.usesDefaultResource},
                                     {"writes memory", kernel.writesMemory},

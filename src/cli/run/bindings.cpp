@@ -34,6 +34,9 @@ std::string expectation(const Argument &argument) {
     return type ? "local:N, for N elements" : "bytes:N";
   case ArgumentKind::Image:
     return "a PNG file, a .npy file or zeros:HEIGHT,WIDTH";
+  case ArgumentKind::Pipe:
+  case ArgumentKind::Queue:
+    return "a pipe or a queue, which only a host program can make";
   case ArgumentKind::Sampler:
     break;
   }
@@ -113,6 +116,10 @@ public:
       break;
     case ArgumentKind::Sampler:
       binding_.sampler = parseSampler(text_);
+      break;
+    case ArgumentKind::Pipe:
+    case ArgumentKind::Queue:
+      throw Error("it cannot be given here");
     }
     if (binding_.isMemory() && text_ != "null")
       requireSize(array_.data.size());

@@ -169,7 +169,8 @@ std::optional<Bounds> BoundsTracker::ofInteger(IntToPtrInst &cast) {
 }
 
 /// A pointer that comes from memory takes the bounds of the buffer arguments that it points into.
-/// If there is none, it may point to any shared virtual memory, and only the null page is refused.
+/// Failing that, it takes those of a shared allocation. Any other memory of the process may be
+/// meant too, so of the rest only the null page is refused.
 Bounds BoundsTracker::lookUp(Instruction &pointer) {
   IRBuilder<> builder = after(pointer);
   Value *address = builder.CreatePtrToInt(&pointer, builder.getInt64Ty());
@@ -198,9 +199,15 @@ Bounds BoundsTracker::lookUp(Instruction &pointer) {
   const Bounds found{object, builder.CreateSub(address, first),
                      builder.CreateSub(readableEnd, first), builder.CreateSub(writableEnd, first)};
   Value *isNull = builder.CreateICmpULT(address, builder.getInt64(kNullPageBytes));
-  const Bounds unknown = noObject(
-      builder, address, builder.CreateSelect(isNull, builder.getInt64(0), builder.getInt64(-1)));
-  return select(builder, builder.CreateIsNull(readableEnd), unknown, found);
+  Bounds other = noObject(builder, address,
+                          builder.CreateSelect(isNull, builder.getInt64(0), builder.getInt64(-1)));
+  if (context.manifest.usesDefaultResource) {
+    const auto [entry, start, bytes] = context.findAllocation(builder, address);
+    other = select(builder, builder.CreateIsNull(entry), other,
+                   {builder.CreateOr(entry, kFirstAllocation), builder.CreateSub(address, start),
+                    bytes, bytes});
+  }
+  return select(builder, builder.CreateIsNull(readableEnd), other, found);
 }
 
 } // namespace lanewise::check

@@ -53,7 +53,7 @@ bool CheckContext::mayBeLocal(const Value &object) const {
   const uint64_t number = known->getZExtValue();
   if (number < manifest.arguments.size())
     return manifest.arguments[number].kind == ArgumentKind::LocalPointer;
-  return number != kUnknownObject &&
+  return number < kFirstAllocation &&
          table.variables[number - manifest.arguments.size()].addressSpace == AddressSpace::Local;
 }
 
@@ -72,6 +72,23 @@ Value *CheckContext::argumentBound(unsigned argument, size_t offset) {
     bound = emitLoad(builder, builder.getInt64Ty(), table, offset, /*isInvariant=*/true);
   }
   return bound;
+}
+
+std::array<Value *, 3> CheckContext::findAllocation(IRBuilderBase &builder, Value *address) const {
+  Value *state = emitImplicitQuery(builder, {ImplicitValue::CheckState});
+  Type *word = builder.getInt64Ty();
+  CallInst *entry = builder.CreateCall(
+      FunctionType::get(builder.getInt32Ty(), {state->getType(), word}, false),
+      loadState(builder, builder.getPtrTy(), offsetof(CheckState, findAllocation)),
+      {state, address});
+  entry->setDoesNotAccessMemory();
+  entry->setDoesNotThrow();
+  entry->addFnAttr(Attribute::WillReturn);
+  Value *bounds = builder.CreateGEP(
+      ArrayType::get(builder.getInt8Ty(), sizeof(ArgumentBounds)),
+      loadState(builder, state->getType(), offsetof(CheckState, allocations)), entry);
+  return {entry, emitLoad(builder, word, bounds, offsetof(ArgumentBounds, start), true),
+          emitLoad(builder, word, bounds, offsetof(ArgumentBounds, readableBytes), true)};
 }
 
 void CheckContext::emitCall(IRBuilderBase &builder, size_t offset, std::array<Value *, 4> access,

@@ -25,6 +25,10 @@ public:
   /// Reads, at the entry, a field of an argument's ArgumentBounds.
   llvm::Value *argumentBound(unsigned argument, size_t offset);
 
+  /// The entry that CheckState::findAllocation gives, and that allocation's start and size.
+  std::array<llvm::Value *, 3> findAllocation(llvm::IRBuilderBase &builder,
+                                              llvm::Value *address) const;
+
   /// Calls the function at `offset` in the CheckState. The state and the global id are added to
   /// `access`, which is the site, object, offset and size.
   void emitCall(llvm::IRBuilderBase &builder, size_t offset, std::array<llvm::Value *, 4> access,

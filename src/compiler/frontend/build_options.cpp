@@ -123,9 +123,14 @@ Error parseLanguageVersion(StringRef name, BuildOptions &options) {
                                 .CaseLower("cl1.2", 120)
                                 .CaseLower("cl2.0", 200)
                                 .CaseLower("cl3.0", 300)
+                                .CaseLower("cl3.1", 310)
+                                .CasesLower({"clc++", "clc++1.0"}, 200)
+                                .CaseLower("clc++2021", 300)
                                 .Default(0);
+  options.isCxx = name.contains('+');
   if (options.languageVersion == 0)
-    return failure("-cl-std=" + name + " is not one of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0");
+    return failure("-cl-std=" + name +
+                   " is not one of CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CL3.1, CLC++ and CLC++2021");
   return Error::success();
 }
 

@@ -14,6 +14,8 @@ namespace lanewise {
 struct BuildOptions {
   /// 120 for OpenCL C 1.2, and so on.
   unsigned languageVersion = 120;
+  /// C++ for OpenCL: 1.0 rests on OpenCL C 2.0, and 2021 on 3.0.
+  bool isCxx = false;
   /// Macros, include folders, warnings and maths options, as clang's front end spells them.
   std::vector<std::string> clangArguments;
   FloatMode floatMode;

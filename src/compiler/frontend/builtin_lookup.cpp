@@ -1,5 +1,6 @@
 #include "compiler/frontend/builtin_lookup.h"
 
+#include "compiler/frontend/extension_builtins.h"
 #include "compiler/kernel/replaced_builtins.h"
 
 #include <clang/AST/Attr.h>
@@ -65,6 +66,7 @@ BuiltinLookup::Overloads &BuiltinLookup::overloadsOf(IdentifierInfo &name) {
   if (!isNew)
     return entry->second;
   std::vector<FunctionDecl *> &builtin = entry->second.builtin;
+  builtin = declareExtensionBuiltin(sema, name);
 
   const IdentifierTable &names = sema.Context.Idents;
   if (const auto inPrelude = names.find((kPreludePrefix + name.getName()).str());
@@ -87,8 +89,9 @@ BuiltinLookup::Overloads &BuiltinLookup::overloadsOf(IdentifierInfo &name) {
 
 bool BuiltinLookup::LookupUnqualified(LookupResult &result, Scope *) {
   IdentifierInfo *name = result.getLookupName().getAsIdentifierInfo();
-  if (!name || (result.getLookupKind() != Sema::LookupOrdinaryName &&
-                result.getLookupKind() != Sema::LookupRedeclarationWithLinkage))
+  if (!name || language.CPlusPlus ||
+      (result.getLookupKind() != Sema::LookupOrdinaryName &&
+       result.getLookupKind() != Sema::LookupRedeclarationWithLinkage))
     return false;
   const Overloads &all = overloadsOf(*name);
   if (all.empty())
@@ -106,6 +109,27 @@ bool BuiltinLookup::LookupUnqualified(LookupResult &result, Scope *) {
   }
   result.resolveKind();
   return !result.empty();
+}
+
+void BuiltinLookup::declareInCxx(IdentifierInfo &name) {
+  TranslationUnitDecl *unit = sema.Context.getTranslationUnitDecl();
+  if (overloads.contains(&name) || !sema.TUScope || !unit->lookup(&name).empty())
+    return;
+  for (FunctionDecl *function : overloadsOf(name).builtin) {
+    unit->makeDeclVisibleInContext(function);
+    sema.TUScope->AddDecl(function);
+    sema.IdResolver.tryAddTopLevelDecl(function, &name);
+  }
+}
+
+void BuiltinLookup::see(const Token &token) {
+  if (!language.CPlusPlus)
+    return adoptNewFunction();
+  if (token.is(tok::l_paren) && previous.is(tok::identifier))
+    declareInCxx(*previous.getIdentifierInfo());
+  else if (token.is(tok::identifier) && previous.is(tok::coloncolon))
+    declareInCxx(*token.getIdentifierInfo());
+  previous = token;
 }
 
 void BuiltinLookup::adoptNewFunction() {

@@ -7,8 +7,12 @@
 //
 // - a declaration finds only the program's own functions, so it conflicts with no built-in;
 // - a call finds those, and each built-in whose parameters differ from theirs.
+//
+// C++ has overloading of its own, so there the built-ins of a name join the program's scope as soon
+// as it is used like a function's.
 #pragma once
 
+#include <clang/Lex/Token.h>
 #include <clang/Sema/ExternalSemaSource.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
@@ -27,8 +31,8 @@ public:
 
   bool LookupUnqualified(clang::LookupResult &result, clang::Scope *) override;
 
-  /// Must be called for each token, so that a function leaves its scope before any use of it.
-  void adoptNewFunction();
+  /// Must be called for each token, before the parser acts on it.
+  void see(const clang::Token &token);
 
   /// Whether a function that shares its name with a built-in is declared at `place`.
   bool isOwnFunction(clang::SourceLocation place) const { return ownPlaces.contains(place); }
@@ -46,6 +50,8 @@ private:
     bool empty() const { return builtin.empty() && own.empty(); }
   };
 
+  void adoptNewFunction();
+  void declareInCxx(clang::IdentifierInfo &name);
   Overloads &overloadsOf(clang::IdentifierInfo &name);
   clang::FunctionDecl *takeFromScope(clang::IdentifierInfo &name);
 
@@ -56,6 +62,7 @@ private:
   llvm::DenseSet<clang::SourceLocation> ownPlaces;
   /// A built-in's name that the program is declaring now.
   clang::IdentifierInfo *declaring = nullptr;
+  clang::Token previous{};
 };
 
 } // namespace lanewise

@@ -14,10 +14,23 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-void addLanguage(Arguments &arguments, unsigned version, const FrontendTarget &target) {
-  append_values(arguments, "-x", "cl",
-                formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10), "-include",
-                kPreludePath, "-nostdsysteminc", "-nobuiltininc", "-D__OPENCL_VERSION__=300");
+void addStandard(Arguments &arguments, const BuildOptions &options) {
+  // Clang does not know OpenCL C 3.1, which adds nothing to the grammar of 3.0.
+  const unsigned version = std::min(options.languageVersion, 300U);
+  if (options.isCxx)
+    append_values(arguments, "-x", "clcpp",
+                  version == 200 ? "-cl-std=CLC++1.0" : "-cl-std=CLC++2021",
+                  "-fc++-static-destructors=none");
+  else
+    append_values(arguments, "-x", "cl",
+                  formatv("-cl-std=CL{0}.{1}", version / 100, version / 10 % 10));
+  if (version != options.languageVersion)
+    arguments.emplace_back("-D__lanewise_c_3_1");
+}
+
+void addFeatures(Arguments &arguments, unsigned version, const FrontendTarget &target) {
+  append_values(arguments, "-include", kPreludePath, "-nostdsysteminc", "-nobuiltininc",
+                "-D__OPENCL_VERSION__=310");
 
   const auto targetHas = [&](std::string_view name) {
     return !is_contained(target.withoutFeatures, name);
@@ -75,7 +88,8 @@ void addCodeGeneration(Arguments &arguments, const BuildOptions &options) {
 Arguments clangArguments(const SourceUnit &unit, const BuildOptions &options,
                          const FrontendTarget &target) {
   Arguments arguments{"-triple", target.triple};
-  addLanguage(arguments, options.languageVersion, target);
+  addStandard(arguments, options);
+  addFeatures(arguments, options.languageVersion, target);
   addDiagnostics(arguments);
   addCodeGeneration(arguments, options);
   arguments.push_back("-fdebug-compilation-dir=" +

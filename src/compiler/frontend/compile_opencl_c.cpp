@@ -84,7 +84,7 @@ protected:
     preprocessor.addPPCallbacks(std::make_unique<ClockMacroWatcher>(usedClock));
     AssemblyTokens assembly(sema);
     preprocessor.setTokenWatcher([&](const clang::Token &token) {
-      lookup->adoptNewFunction();
+      lookup->see(token);
       assembly.amend(const_cast<clang::Token &>(token)); // The parser has yet to see it.
     });
     EmitLLVMOnlyAction::ExecuteAction();

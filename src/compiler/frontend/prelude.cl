@@ -1,5 +1,11 @@
 // Precedes every OpenCL C program, after the standard types and macros of opencl-c-base.h.
 
+#define CL_VERSION_3_1 310
+#ifdef __lanewise_c_3_1
+#undef __OPENCL_C_VERSION__
+#define __OPENCL_C_VERSION__ 310
+#endif
+
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #endif

@@ -2,6 +2,8 @@
 
 #include "abi/features.h"
 #include "abi/spirv_module.h"
+#include "compiler/frontend/spirv_repairs.h"
+#include "compiler/kernel/program_variables.h"
 #include "compiler/support/bitcode.h"
 #include "compiler/support/failure.h"
 #include "compiler/support/support_files.h"
@@ -64,9 +66,13 @@ Expected<std::unique_ptr<Module>> readSpirV(const SourceUnit &unit, LLVMContext 
   std::optional<SpirVModule> spirv = SpirVModule::read(unit.content);
   if (!spirv)
     return failure("the SPIR-V module is not valid: it is damaged or cut short");
+  const auto hostNames = takeHostNames(*spirv);
   std::string problem;
-  if (!reader->validate(spirv->words(), problem))
-    return failure("the SPIR-V module is not valid: " + StringRef(problem).rtrim());
+  if (!reader->validate(spirv->words(), problem)) {
+    repairSpirV(*spirv);
+    if (!reader->validate(spirv->words(), problem))
+      return failure("the SPIR-V module is not valid: " + StringRef(problem).rtrim());
+  }
   if (!isPhysical64(*spirv))
     return failure("the SPIR-V module is not for 64-bit OpenCL: its addressing is not Physical64");
   specialise(*spirv, unit.constants);
@@ -75,6 +81,11 @@ Expected<std::unique_ptr<Module>> readSpirV(const SourceUnit &unit, LLVMContext 
   if (!module)
     return failure("the SPIR-V module cannot be translated: " + problem);
   module->setDataLayout(module->getTargetTriple().computeDataLayout());
+  for (const auto &[symbol, hostName] : hostNames)
+    if (GlobalVariable *variable = module->getNamedGlobal(symbol)) {
+      variable->addAttribute(kHostNameAttribute, hostName);
+      variable->setConstant(false);
+    }
   if (Error error = verify(*module, "the SPIR-V module translates to invalid IR"))
     return error;
   return module;

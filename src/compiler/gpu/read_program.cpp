@@ -26,6 +26,27 @@ bool worksOnSomeLanes(StringRef builtin, const Type &) {
                      {"non_uniform", "clustered_reduce", "ballot", "elect", "_first", "_mask"});
 }
 
+bool isOnlyForCpu(StringRef builtin, const Type &) {
+  return builtin.starts_with("intel_") || (builtin.starts_with("work_group_") &&
+                                           mentionsAny(builtin, {"_mul", "_and", "_or", "_xor"}));
+}
+
+Error checkKernels(const GpuProgram &program) {
+  for (const KernelManifest &kernel : program.manifest.kernels) {
+    for (const Argument &argument : kernel.arguments)
+      if (argument.kind == ArgumentKind::Pipe || argument.kind == ArgumentKind::Queue ||
+          StringRef(argument.baseTypeName).ends_with("_depth_t"))
+        return unsupported(program, kernel.name, "the type of argument '" + argument.name + "'");
+    if (const auto &size = kernel.attributes.requiredSubGroupSize; size && kernel.usesSubGroups &&
+                                                                   program.target.waveWidth != 0 &&
+                                                                   size != program.target.waveWidth)
+      return unsupported(program, kernel.name, "sub-groups of " + Twine(*size));
+    if (kernel.isKernel && !constructorsOf(*program.module).empty())
+      return unsupported(program, kernel.name, "a program-scope constructor");
+  }
+  return Error::success();
+}
+
 std::string wideIntegers(const Instruction &instruction) {
   return instruction.getType()->getScalarType()->isIntegerTy(128) ? "128-bit integers" : "";
 }
@@ -34,7 +55,9 @@ bool lacks(const TargetInfo &target, StringRef feature) {
   const auto mentions = [&](std::initializer_list<StringRef> parts) {
     return mentionsAny(feature, parts);
   };
-  if (mentions({"subgroup_ballot", "subgroup_clustered", "subgroup_non_uniform", "all_devices"}))
+  if (mentions({"subgroup_ballot", "subgroup_clustered", "subgroup_non_uniform", "all_devices",
+                "cl_intel_", "uniform_arithmetic", "kernel_clock", "pipes", "device_enqueue",
+                "depth_images", "srgb"}))
     return true;
   switch (target.family) {
   case TargetFamily::R600:
@@ -99,6 +122,7 @@ void adoptManifest(GpuProgram &program) {
   // A GPU's loader places and initialises program-scope variables itself.
   manifest.variableBytes = 0;
   manifest.variableAlignment = 1;
+  manifest.hostVariables.clear();
   erase_if(manifest.kernels, [](auto &record) { return record.name == kVariableInitialiser; });
   for (auto [id, record] : enumerate(manifest.kernels)) {
     record.id = id;
@@ -128,7 +152,11 @@ Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &
                         .moveInto(program.manifest))
     return error;
   adoptManifest(program);
+  if (Error error = checkKernels(program))
+    return error;
   keepEntryPoints(module);
+  if (Error error = refuseBuiltins(program, isOnlyForCpu))
+    return error;
   if (Error error = refuseBuiltins(program, worksOnSomeLanes))
     return error;
   if (target.family == TargetFamily::SpirV)

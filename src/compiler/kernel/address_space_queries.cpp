@@ -63,8 +63,10 @@ MutableArrayRef<Use> addressOperands(Instruction &instruction) {
     return instruction.getOperandUse(0);
   if (isa<StoreInst>(instruction))
     return instruction.getOperandUse(StoreInst::getPointerOperandIndex());
-  if (auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction))
-    return {intrinsic->arg_begin(), intrinsic->arg_end()};
+  // Only calls of the runtime are indirect.
+  if (auto *call = dyn_cast<CallInst>(&instruction);
+      call && (isa<IntrinsicInst>(call) || call->isIndirectCall()))
+    return {call->arg_begin(), call->arg_end()};
   return {};
 }
 

@@ -176,7 +176,8 @@ void inlineCallees(Function &kernel) {
 Error checkCalls(Module &module, function_ref<bool(const Function &)> isLibraryFunction) {
   if (!module.getModuleInlineAsm().empty())
     return failure("the program " + describeAssembly(module.getModuleInlineAsm()));
-  const SmallVector<Function *> kernels = kernelsOf(module);
+  SmallVector<Function *> kernels = kernelsOf(module);
+  kernels.append(constructorsOf(module));
   CallChecker checker(isLibraryFunction);
   for (const Function *kernel : kernels)
     if (Error error = checker.check(*kernel))

@@ -13,6 +13,7 @@ namespace lanewise {
 
 std::optional<GroupOperation> GroupOperation::parse(StringRef name, bool isUnsigned) {
   using enum Combiner;
+  name.consume_front("bitwise_");
   const bool isLogical = name.consume_front("logical_");
   const auto [onIntegers, onFloats] = StringSwitch<std::pair<Combiner, Combiner>>(name)
                                           .Case("add", {Add, FAdd})
@@ -162,7 +163,7 @@ CallLowering loweringOf(const BuiltinName &builtin) {
     return gridBarrier;
   if (name == "barrier" || name.consume_front("work_group_"))
     return commonLowering(CollectiveScope::WorkGroup, name, isUnsigned);
-  if (name.consume_front("sub_group_")) {
+  if (name.consume_front("sub_group_") || name.consume_front("intel_sub_group_")) {
     // Every sub-group collective involves only the work-items that reach it.
     name.consume_front("non_uniform_");
     if (CallLowering lowering = commonLowering(CollectiveScope::SubGroup, name, isUnsigned))

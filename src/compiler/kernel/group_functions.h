@@ -7,7 +7,7 @@ namespace lanewise {
 
 bool isGroupFunction(const BuiltinName &builtin);
 
-/// Covers core OpenCL C, the cl_khr_subgroup_ extensions and grid_barrier().
+/// Covers core OpenCL C, the extensions for sub-groups and grid_barrier().
 void lowerGroupFunctions(llvm::Module &module);
 
 } // namespace lanewise

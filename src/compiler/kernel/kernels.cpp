@@ -1,15 +1,20 @@
 #include "compiler/kernel/kernels.h"
 
+#include "abi/features.h"
 #include "compiler/support/failure.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <map>
+
 using namespace llvm;
 
 namespace lanewise {
 namespace {
+
+constexpr StringLiteral kSubGroupSizeAttribute = "intel_reqd_sub_group_size";
 
 /// An entry is the function, then nodes that each hold an attribute's name and its operands.
 void adoptListedKernel(const MDNode &entry) {
@@ -105,6 +110,20 @@ SmallVector<Function *> kernelsOf(Module &module) {
   return kernels;
 }
 
+SmallVector<Function *> constructorsOf(Module &module) {
+  const GlobalVariable *list = module.getNamedGlobal("llvm.global_ctors");
+  if (!list || !list->hasInitializer())
+    return {};
+  std::multimap<uint64_t, Function *> byPriority;
+  for (const Value *operand : list->getInitializer()->operand_values()) {
+    const auto *entry = cast<Constant>(operand);
+    if (auto *function = dyn_cast<Function>(entry->getAggregateElement(1)->stripPointerCasts()))
+      byPriority.emplace(entry->getAggregateElement(0U)->getUniqueInteger().getZExtValue(),
+                         function);
+  }
+  return to_vector(make_second_range(byPriority));
+}
+
 Expected<KernelAttributes> readKernelAttributes(const Function &kernel, GroupSizeLimit limit) {
   constexpr StringLiteral kRequired = "reqd_work_group_size";
   KernelAttributes attributes;
@@ -116,6 +135,13 @@ Expected<KernelAttributes> readKernelAttributes(const Function &kernel, GroupSiz
     return error;
   if (Error error = readVectorTypeHint(kernel, attributes.vectorTypeHint))
     return error;
+  if (const std::optional<uint64_t> size = requiredSubGroupSize(kernel)) {
+    if (!isPowerOf2_64(*size) || *size > kSubGroupSizes.back())
+      return attributeError(
+          kernel, kSubGroupSizeAttribute,
+          formatv("is {0}, not a power of two up to {1}", *size, kSubGroupSizes.back()));
+    attributes.requiredSubGroupSize = *size;
+  }
   if (const auto &size = attributes.requiredGroupSize) {
     const uint64_t volume =
         SaturatingMultiply<uint64_t>(uint64_t{(*size)[0]} * (*size)[1], (*size)[2]);
@@ -128,7 +154,7 @@ Expected<KernelAttributes> readKernelAttributes(const Function &kernel, GroupSiz
 }
 
 std::optional<uint64_t> requiredSubGroupSize(const Function &kernel) {
-  const MDNode *node = kernel.getMetadata("intel_reqd_sub_group_size");
+  const MDNode *node = kernel.getMetadata(kSubGroupSizeAttribute);
   const auto *size = node && node->getNumOperands() == 1
                          ? mdconst::dyn_extract_or_null<ConstantInt>(node->getOperand(0))
                          : nullptr;

@@ -19,6 +19,9 @@ bool isKernel(const llvm::Function &function);
 /// Those that the module defines.
 llvm::SmallVector<llvm::Function *> kernelsOf(llvm::Module &module);
 
+/// The functions that construct C++'s program-scope objects, in order.
+llvm::SmallVector<llvm::Function *> constructorsOf(llvm::Module &module);
+
 /// Clang puts a kernel's body in a callable twin, whose name is the kernel's after this prefix.
 inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
 

@@ -92,8 +92,21 @@ Function &addVariableInitialiser(Module &module, const VariableLayout &layout) {
   IRBuilder<> builder(BasicBlock::Create(context, "", &kernel));
   for (Value *variable : make_first_range(layout.offsets))
     emitInitialisation(builder, variable, *cast<GlobalVariable>(variable)->getInitializer());
+  for (Function *constructor : constructorsOf(module))
+    builder.CreateCall(constructor)->setCallingConv(constructor->getCallingConv());
   builder.CreateRetVoid();
   return kernel;
+}
+
+std::vector<HostVariable> hostVariablesOf(const VariableLayout &layout) {
+  std::vector<HostVariable> named;
+  for (const auto &[handle, offset] : layout.offsets) {
+    const auto &variable = cast<GlobalVariable>(*handle);
+    if (const Attribute name = variable.getAttribute(kHostNameAttribute); name.isValid())
+      named.push_back({name.getValueAsString().str(), offset,
+                       variable.getDataLayout().getTypeAllocSize(variable.getValueType())});
+  }
+  return named;
 }
 
 void lowerProgramVariables(const VariableLayout &layout) {

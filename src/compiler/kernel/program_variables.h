@@ -2,10 +2,15 @@
 // they live in one block that the runtime owns.
 #pragma once
 
+#include "abi/manifest.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueHandle.h>
 
 namespace lanewise {
+
+/// Of a variable that the host reaches by name.
+inline constexpr llvm::StringLiteral kHostNameAttribute = "lanewise-host-name";
 
 struct VariableLayout {
   /// A variable that has since been removed is null.
@@ -21,6 +26,8 @@ VariableLayout layOutProgramVariables(llvm::Module &module);
 
 /// Adds the kernel kVariableInitialiser.
 llvm::Function &addVariableInitialiser(llvm::Module &module, const VariableLayout &layout);
+
+std::vector<HostVariable> hostVariablesOf(const VariableLayout &layout);
 
 /// Replaces the variables with places in the block at ImplicitValue::ProgramVariables.
 void lowerProgramVariables(const VariableLayout &layout);

@@ -1,4 +1,4 @@
-// The cl_khr_subgroup_ extensions, built from three collectives: ballot, shuffle and broadcast. A
+// The extensions for sub-groups, built from three collectives: ballot, shuffle and broadcast. A
 // sub-group has at most 64 work-items, so a uint4 mask is handled as its low 64 bits.
 #include "compiler/kernel/group_operations.h"
 #include "compiler/kernel/implicit_values.h"
@@ -149,6 +149,21 @@ CallLowering relativeShuffle(Instruction::BinaryOps operation) {
   };
 }
 
+/// Intel's form shifts two values side by side, the first below the second.
+CallLowering shiftOfPair(bool isDown) {
+  return [=](Builder &builder, CallInst &call) {
+    Value *size = emitMaxSubGroupSize(builder);
+    Value *item = emitSubGroupLocalId(builder);
+    Value *distance = call.getArgOperand(2);
+    Value *place = isDown ? builder.CreateAdd(item, distance)
+                          : builder.CreateSub(builder.CreateAdd(item, size), distance);
+    Value *isInFirst = builder.CreateICmpULT(place, size);
+    Value *source = builder.CreateSelect(isInFirst, place, builder.CreateSub(place, size));
+    Value *first = shuffle(builder, call.getArgOperand(0), source);
+    return builder.CreateSelect(isInFirst, first, shuffle(builder, call.getArgOperand(1), source));
+  };
+}
+
 Value *clusterStart(Builder &builder, Value *item, Value *clusterSize) {
   return builder.CreateAnd(item, builder.CreateNeg(clusterSize));
 }
@@ -209,6 +224,9 @@ CallLowering subGroupExtensionLowering(const BuiltinName &builtin) {
         .Case("ge_mask", maskQuery(itemsFromThis))
         .Case("gt_mask", maskQuery(laterItems))
         .Default(nullptr);
+  if (name.consume_front("intel_") &&
+      (name == "sub_group_shuffle_down" || name == "sub_group_shuffle_up"))
+    return shiftOfPair(name.ends_with("down"));
   if (!name.consume_front("sub_group_"))
     return nullptr;
   if (name.consume_front("clustered_reduce_")) {

@@ -31,6 +31,7 @@ using Expander = std::function<llvm::Value *(const BuiltinCall &)>;
 // Each is empty for a signature of another family.
 Expander findAsyncCopy(const Signature &signature);
 Expander findAtomic(const Signature &signature);
+Expander findBlockAccess(const Signature &signature);
 Expander findConversion(const Signature &signature);
 Expander findImageFunction(const Signature &signature);
 Expander findIntegerDotProduct(const Signature &signature);

@@ -18,8 +18,7 @@ struct Shape {
 };
 
 std::optional<Shape> parseShape(StringRef spelling) {
-  if (!spelling.consume_front("ocl_image") || spelling.contains("msaa") ||
-      spelling.contains("depth"))
+  if (!spelling.consume_front("ocl_image") || spelling.contains("msaa"))
     return std::nullopt;
   Shape shape{.isArray = spelling.contains("array")};
   if (spelling.consumeInteger(10, shape.dimensions))
@@ -89,9 +88,11 @@ Expander reading(Shape shape) {
     Value *position = padCoordinates(builder, call.operand(call.operandCount() - 1), shape);
     const StringRef function =
         position->getType()->isFPOrFPVectorTy() ? "sampleImage" : "readImage";
-    return builder.CreateFPCast(
-        callLibrary(call, shape, function, call.resultType(), {sampler, position}),
-        call.resultType());
+    Value *colour = callLibrary(call, shape, function, call.resultType(), {sampler, position});
+    // A depth image gives one number.
+    if (!call.resultType()->isVectorTy())
+      colour = component(builder, colour, 0);
+    return builder.CreateFPCast(colour, call.resultType());
   };
 }
 
@@ -99,6 +100,8 @@ Expander writing(Shape shape) {
   return [shape](const BuiltinCall &call) {
     IRBuilderBase &builder = call.builder;
     Value *colour = call.operand(2);
+    if (!colour->getType()->isVectorTy())
+      colour = builder.CreateVectorSplat(4, colour);
     if (colour->getType()->isFPOrFPVectorTy())
       colour = builder.CreateFPCast(colour, withWidth(builder.getFloatTy(), 4));
     return callLibrary(call, shape, "writeImage", colour->getType(),

@@ -30,7 +30,7 @@ std::optional<Builtin> findBuiltin(const Function &function) {
   // The library comes last, as asking it reads its symbols.
   for (const auto find :
        {findConversion, findVectorAccess, findRelational, findAtomic, findAsyncCopy,
-        findImageFunction, findIntegerDotProduct, findLibraryFunction})
+        findBlockAccess, findImageFunction, findIntegerDotProduct, findLibraryFunction})
     if (Expander expand = find(*signature))
       return Builtin{*signature, std::move(expand)};
   return std::nullopt;

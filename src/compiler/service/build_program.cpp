@@ -1,7 +1,9 @@
 #include "compiler/service/build_program.h"
 
 #include "abi/cpu_launch.h"
+#include "compiler/cpu/services/services.h"
 #include "compiler/frontend/read_unit.h"
+#include "compiler/kernel/blocks.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/manifest/build_manifest.h"
 #include "compiler/kernel/replaced_builtins.h"
@@ -83,10 +85,15 @@ void restorePlainCasts(Module &module) {
   }
 }
 
+bool isProvided(const Function &declaration) {
+  return cpu::isRuntimeService(declaration) || isBuiltin(declaration);
+}
+
 Error finish(Module &module, BinaryKind kind, Reply &reply) {
   if (kind == BinaryKind::Executable) {
     restoreUnreplacedBuiltins(module);
-    if (Error error = checkCalls(module, isBuiltin))
+    separateBlocks(module);
+    if (Error error = checkCalls(module, isProvided))
       return error;
     if (Error error = buildManifest(module, "cpu", {kMaxGroupItems, kMaxGroupItems})
                           .moveInto(reply.program.manifest))

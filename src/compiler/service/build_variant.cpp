@@ -6,6 +6,7 @@
 #include "compiler/cpu/entry/wide_conversions.h"
 #include "compiler/cpu/lower_kernel.h"
 #include "compiler/cpu/prepare/defined_results.h"
+#include "compiler/cpu/services/services.h"
 #include "compiler/debug/visible_variables.h"
 #include "compiler/kernel/address_space_queries.h"
 #include "compiler/kernel/call_graph.h"
@@ -25,7 +26,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -42,26 +42,24 @@ Error extractKernel(Module &module, StringRef name, const VariableLayout &variab
   return keepOnly(*kernel);
 }
 
-/// We offer no extension that lets a kernel choose, but one that asks would compute wrongly.
-Error checkSubGroupSize(const Function &kernel, const VariantRequest &request) {
-  const std::optional<uint64_t> required = requiredSubGroupSize(kernel);
-  if (!required || !request.kernel.usesSubGroups || required == request.key.lanes)
-    return Error::success();
-  return failure(formatv("kernel '{0}' requires sub-groups of {1}, but they have {2} work-items; "
-                         "LANEWISE_LANES sets that",
-                         kernel.getName(), *required, request.key.lanes));
+/// A sub-group is one vector, of however many registers.
+void fitLanesToSubGroups(const Function &kernel, KernelManifest &manifest, VariantKey &key) {
+  // Manifests of the first release lack this.
+  manifest.attributes.requiredSubGroupSize = requiredSubGroupSize(kernel);
+  manifest.usesSubGroups |= manifest.expectsLockStep;
+  if (manifest.usesSubGroups)
+    key.lanes = manifest.subGroupItems(key.lanes);
 }
 
 /// From front-end IR to the optimised function kEntrySymbol.
 Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &request,
                                     const CpuTarget &target, StepObserver observe) {
-  const KernelManifest &manifest = request.kernel;
+  KernelManifest manifest = request.kernel;
   VariantKey key = request.key;
   const VariableLayout variables = layOutProgramVariables(module);
   if (Error error = extractKernel(module, manifest.name, variables))
     return error;
-  if (Error error = checkSubGroupSize(*module.getFunction(manifest.name), request))
-    return error;
+  fitLanesToSubGroups(*module.getFunction(manifest.name), manifest, key);
   const ProgramOptions options = programOptionsOf(*module.getFunction(manifest.name));
   if (!options.keepsDebugInfo && !key.explain && key.check == CheckLevel::Off)
     StripDebugInfo(module);
@@ -77,6 +75,7 @@ Expected<VariantInfo> compileKernel(Module &module, const VariantRequest &reques
   observe("link-builtins", module);
 
   Function &kernel = *module.getFunction(manifest.name);
+  cpu::lowerRuntimeServices(module);
   lowerWorkItemFunctions(module);
   lowerGroupFunctions(module);
   lowerAddressSpaceQueries(module);

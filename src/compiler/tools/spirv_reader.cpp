@@ -38,7 +38,7 @@ namespace {
 
 bool validate(std::span<const uint32_t> words, std::string &problem) {
   const std::unique_ptr<spv_context_t, decltype(&spvContextDestroy)> context(
-      spvContextCreate(SPV_ENV_UNIVERSAL_1_4), spvContextDestroy);
+      spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
   spv_diagnostic diagnostic = nullptr;
   const spv_result_t result =
       spvValidateBinary(context.get(), words.data(), words.size(), &diagnostic);

@@ -13,6 +13,7 @@ Enqueue::Enqueue(cl_command_queue queue, cl_uint waitCount, const cl_event *wait
                  cl_event *event)
     : queue_(unwrap<Queue>(queue)),
       waitList_(optionalList(waitCount, waitList, CL_INVALID_EVENT_WAIT_LIST)), event_(event) {
+  require(!queue_.isOnDevice(), CL_INVALID_COMMAND_QUEUE);
   for (cl_event handle : waitList_)
     require(&unwrap<Event>(handle, CL_INVALID_EVENT_WAIT_LIST).context() == &queue_.context(),
             CL_INVALID_CONTEXT);
@@ -64,7 +65,7 @@ Memory &bufferIn(const Context &context, cl_mem handle) {
 
 Image &imageIn(const Context &context, cl_mem handle) {
   Memory &found = memoryIn(context, handle);
-  require(!found.isBuffer(), CL_INVALID_MEM_OBJECT);
+  require(found.isImage(), CL_INVALID_MEM_OBJECT);
   return static_cast<Image &>(found);
 }
 

@@ -37,7 +37,8 @@ std::vector<cl_name_version> languageFeatureList() {
 
 std::vector<cl_name_version> languageVersionList() {
   constexpr std::string_view kName = "OpenCL C";
-  return {named(kName, 1, 0), named(kName, 1, 1), named(kName, 1, 2), named(kName, 3, 0)};
+  return {named(kName, 1, 0), named(kName, 1, 1), named(kName, 1, 2),
+          named(kName, 2, 0), named(kName, 3, 0), named(kName, 3, 1)};
 }
 
 std::vector<cl_name_version> intermediateLanguageList() {

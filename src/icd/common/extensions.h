@@ -8,8 +8,8 @@
 
 namespace lanewise {
 
-inline constexpr cl_version kOpenClVersion = CL_MAKE_VERSION(3, 0, 0);
-inline constexpr const char *kVersionText = "OpenCL 3.0 Lanewise " LANEWISE_VERSION;
+inline constexpr cl_version kOpenClVersion = CL_MAKE_VERSION(3, 1, 0);
+inline constexpr const char *kVersionText = "OpenCL 3.1 Lanewise " LANEWISE_VERSION;
 inline constexpr const char *kVendor = "Lanewise";
 inline constexpr const char *kProfile = "FULL_PROFILE";
 

@@ -36,7 +36,7 @@ constexpr auto kTypes = std::to_array<ChannelType>({
 });
 
 /// The channel types that an order allows.
-enum class Types : uint8_t { All, Bytes, NotIntegers, Unorm8, Packed };
+enum class Types : uint8_t { All, Bytes, NotIntegers, Depth, Unorm8, Packed };
 
 struct ChannelOrder {
   cl_channel_order order;
@@ -59,11 +59,11 @@ constexpr auto kOrders = std::to_array<ChannelOrder>({
     {CL_RA, "ra", Types::All, true},
     {CL_Rx, "rx", Types::All, false},
     {CL_RGx, "rgx", Types::All, false},
-    {CL_DEPTH, "r", Types::NotIntegers, false},
+    {CL_DEPTH, "r", Types::Depth, true},
     {CL_sRGB, "rgb", Types::Unorm8, false},
     {CL_sRGBx, "rgbx", Types::Unorm8, false},
-    {CL_sRGBA, "rgba", Types::Unorm8, false},
-    {CL_sBGRA, "bgra", Types::Unorm8, false},
+    {CL_sRGBA, "rgba", Types::Unorm8, true},
+    {CL_sBGRA, "bgra", Types::Unorm8, true},
     {CL_RGB, "rgb", Types::Packed, false},
     {CL_RGBx, "rgbx", Types::Packed, false},
 });
@@ -86,6 +86,8 @@ bool allows(Types types, const ChannelType &type) {
     return type.bytes == 1;
   case Types::NotIntegers:
     return type.encoding != Encoding::Unsigned && type.encoding != Encoding::Signed;
+  case Types::Depth:
+    return type.type == CL_UNORM_INT16 || type.type == CL_FLOAT;
   case Types::Unorm8:
     return type.type == CL_UNORM_INT8;
   case Types::Packed:
@@ -112,6 +114,10 @@ int64_t normalise(float value, float lowest, int64_t scale) {
   if (std::isnan(value))
     return 0;
   return std::lrint(std::clamp(value, lowest, 1.0F) * static_cast<float>(scale));
+}
+
+float toSrgb(float linear) {
+  return linear < 0.0031308F ? 12.92F * linear : 1.055F * std::pow(linear, 1 / 2.4F) - 0.055F;
 }
 
 int64_t encodeChannel(const ChannelType &type, uint32_t component) {
@@ -145,17 +151,19 @@ size_t pixelBytes(const cl_image_format &format) {
   return allows(order->types, *type) ? order->channels.size() * type->bytes : 0;
 }
 
-bool isSupported(const cl_image_format &format) {
+bool isSupported(const cl_image_format &format, cl_mem_object_type image) {
   const ChannelOrder *order = orderOf(format);
   const ChannelType *type = typeOf(format);
-  return order && type && order->isSupported && allows(order->types, *type);
+  const bool isFlat = image == CL_MEM_OBJECT_IMAGE2D || image == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+  return order && type && order->isSupported && allows(order->types, *type) &&
+         (order->order != CL_DEPTH || isFlat);
 }
 
-std::vector<cl_image_format> supportedFormats() {
+std::vector<cl_image_format> supportedFormats(cl_mem_object_type image) {
   std::vector<cl_image_format> formats;
   for (const ChannelOrder &order : kOrders)
     for (const ChannelType &type : kTypes)
-      if (const cl_image_format format{order.order, type.type}; isSupported(format))
+      if (const cl_image_format format{order.order, type.type}; isSupported(format, image))
         formats.push_back(format);
   return formats;
 }
@@ -164,10 +172,15 @@ Pattern encodePixel(const cl_image_format &format, const void *colour) {
   const DefaultFloatEnvironment environment;
   const ChannelType &type = *typeOf(format);
   std::array<uint32_t, 4> components{};
-  std::memcpy(components.data(), colour, sizeof components);
+  const ChannelOrder &order = *orderOf(format);
+  std::memcpy(components.data(), colour,
+              order.order == CL_DEPTH ? sizeof(float) : sizeof components);
+  if (order.types == Types::Unorm8)
+    for (uint32_t &component : std::span(components).first(3))
+      component = std::bit_cast<uint32_t>(toSrgb(std::bit_cast<float>(component)));
   std::array<std::byte, sizeof components> pixel{};
   size_t filled = 0;
-  for (const char channel : orderOf(format)->channels) {
+  for (const char channel : order.channels) {
     const int64_t bits = encodeChannel(type, components[std::string_view("rgba").find(channel)]);
     std::memcpy(&pixel[filled], &bits, type.bytes);
     filled += type.bytes;

@@ -12,9 +12,17 @@ constexpr cl_mem_flags kHostAccessFlags =
 constexpr cl_mem_flags kStorageFlags =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-std::vector<cl_mem_properties> readMemoryProperties(const cl_mem_properties *properties) {
-  return readProperties(properties, CL_INVALID_PROPERTY,
-                        [](auto /*name*/, auto /*value*/) { fail(CL_INVALID_PROPERTY); });
+/// Of cl_ext_buffer_device_address, which is newer than the oldest headers that we build with.
+constexpr cl_mem_properties kAddressProperty = 0x5000;
+
+MemoryRequest withProperties(MemoryRequest request, const cl_mem_properties *properties) {
+  request.properties = readProperties(properties, CL_INVALID_PROPERTY, [&](auto name, auto value) {
+    if (name == kAddressProperty)
+      request.isAddressed = value != CL_FALSE;
+    else
+      fail(CL_INVALID_PROPERTY);
+  });
+  return request;
 }
 
 } // namespace
@@ -32,7 +40,8 @@ MemoryRequest readMemoryRequest(cl_mem_flags flags, void *hostPointer,
   checkMemoryFlags(flags);
   const bool needsPointer = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
   require(needsPointer == (hostPointer != nullptr), CL_INVALID_HOST_PTR);
-  return {flags == 0 ? CL_MEM_READ_WRITE : flags, hostPointer, readMemoryProperties(properties)};
+  return withProperties(
+      {.flags = flags == 0 ? CL_MEM_READ_WRITE : flags, .hostPointer = hostPointer}, properties);
 }
 
 MemoryRequest readViewRequest(const Memory &parent, cl_mem_flags flags,
@@ -48,10 +57,10 @@ MemoryRequest readViewRequest(const Memory &parent, cl_mem_flags flags,
   require(hostAccess == 0 || hostAccess == parentHostAccess || parentHostAccess == 0 ||
               hostAccess == CL_MEM_HOST_NO_ACCESS,
           CL_INVALID_VALUE);
-  return {.flags = (access != 0 ? access : parentAccess) |
-                   (hostAccess != 0 ? hostAccess : parentHostAccess) |
-                   (parent.flags() & kStorageFlags),
-          .properties = readMemoryProperties(properties)};
+  return withProperties({.flags = (access != 0 ? access : parentAccess) |
+                                  (hostAccess != 0 ? hostAccess : parentHostAccess) |
+                                  (parent.flags() & kStorageFlags)},
+                        properties);
 }
 
 } // namespace lanewise

@@ -37,7 +37,7 @@ public:
   }
 
   KernelLimits limitsOf(const KernelManifest &kernel) const override {
-    return {maxGroupItems(kernel), targetCpu().lanes, seats_.count};
+    return {maxGroupItems(kernel), kernel.subGroupItems(targetCpu().lanes), seats_.count};
   }
 
   Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global) const override {

@@ -1,6 +1,7 @@
 #include "runtime/cpu/executable.h"
 
 #include "runtime/cpu/code/kernel_call.h"
+#include "runtime/cpu/runtime_calls.h"
 #include "runtime/host/settings.h"
 #include "runtime/support/error.h"
 
@@ -48,7 +49,7 @@ CpuExecutable::CpuExecutable(const std::shared_ptr<const ProgramCode> &code) : E
   }
 }
 
-void *CpuExecutable::variables(const Context &context) {
+std::byte *CpuExecutable::variables(const Context &context) {
   if (manifest().variableBytes == 0)
     return nullptr;
   const std::lock_guard guard(variablesMutex_);
@@ -68,6 +69,7 @@ void CpuExecutable::initialiseVariables(const Context &context) {
                                .groupCount = {1, 1, 1},
                                .stageInSize = {1, 1, 1},
                                .workDimensions = 1,
+                               .runtimeCalls = &kRuntimeCalls,
                                .programVariables = block.data()};
     const Variant &variant = *initialiser_->prepare({single, nullptr, {}, {}}, context).quick;
     const KernelCall call{variant.entry,

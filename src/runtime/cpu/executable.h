@@ -40,8 +40,7 @@ public:
   KernelCode &codeOf(const KernelManifest &kernel) {
     return *kernels_[&kernel - manifest().kernels.data()];
   }
-  /// The block of program-scope variables, which the first call fills. Null if there are none.
-  void *variables(const Context &context);
+  std::byte *variables(const Context &context) override;
 
 private:
   void initialiseVariables(const Context &context);

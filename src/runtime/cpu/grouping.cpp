@@ -100,7 +100,7 @@ Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global, uint
   if (volume(global) == 0)
     return {1, 1, 1};
 
-  const uint64_t lanes = targetCpu().lanes;
+  const uint64_t lanes = kernel.subGroupItems(targetCpu().lanes);
   const uint64_t limit = std::min<uint64_t>(kSuggestedGroupItems, maxGroupItems(kernel));
   const uint64_t budget = std::min(std::max(itemsPerGroup(global, threads), 4 * lanes), limit);
   Extent local{largestDivisor(global[0], budget, lanes), 1, 1};

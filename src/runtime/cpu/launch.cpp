@@ -1,10 +1,10 @@
 #include "runtime/cpu/launch.h"
 
 #include "runtime/cpu/check/launch_checker.h"
+#include "runtime/cpu/device_queue.h"
 #include "runtime/cpu/grouping.h"
 #include "runtime/cpu/launch_run.h"
-#include "runtime/cpu/waiting_groups.h"
-#include "runtime/host/printf_output.h"
+#include "runtime/cpu/runtime_calls.h"
 #include "runtime/host/settings.h"
 #include "runtime/image.h"
 #include "runtime/support/arithmetic.h"
@@ -19,7 +19,6 @@ namespace lanewise {
 namespace {
 
 constexpr size_t kMaxSpareLaunches = 256;
-constexpr RuntimeCalls kRuntimeCalls{.print = printFromKernel, .stall = onStall};
 
 class CpuLaunch final : public Launch {
 public:
@@ -28,16 +27,25 @@ public:
   static void *operator new(size_t bytes);
   static void operator delete(void *storage);
 
-  bool isBrief() const override { return isEmpty() || plan_.estimate().isBrief(); }
+  bool isBrief() const override {
+    return isEmpty() || (!kernel().usesDeviceQueue && plan_.estimate().isBrief());
+  }
 
   Progress start(Backend & /*backend*/, Completion & /*completion*/) const override {
-    if (!isEmpty())
-      runLaunch(plan_);
+    if (kernel().usesDeviceQueue)
+      runWithBlocks();
+    else
+      run(kRuntimeCalls);
     return Progress::Done;
   }
 
 private:
   bool isEmpty() const { return !plan_.ticket.quick; }
+  void run(const RuntimeCalls &calls) const {
+    if (!isEmpty())
+      runLaunch(plan_, calls);
+  }
+  void runWithBlocks() const;
   template <typename T> std::span<T> allocate(size_t count, size_t alignment = alignof(T)) {
     return {static_cast<T *>(arena().allocate(count * sizeof(T) + 1, alignment)), count};
   }
@@ -45,6 +53,7 @@ private:
   void setRange(const NDRange &range, const Arguments::ExecutionInfo &info);
 
   LaunchPlan plan_;
+  uint64_t defaultQueue_;
 };
 
 // Under Lock::Launches.
@@ -69,8 +78,8 @@ CpuLaunch::CpuLaunch(const LaunchRequest &request, SeatRange seats)
     : Launch(request), plan_{.owner = request.context,
                              .code = static_cast<CpuExecutable &>(executable()).codeOf(kernel()),
                              .seats = seats,
-                             .hostGroupSize = request.range.local,
-                             .context = {.runtimeCalls = &kRuntimeCalls}} {
+                             .hostGroupSize = request.range.local},
+      defaultQueue_(request.defaultQueue) {
   resolveArguments(request.arguments);
   setRange(request.range, request.arguments.executionInfo);
   const uint64_t groups = volume(plan_.context.groupCount);
@@ -82,8 +91,7 @@ CpuLaunch::CpuLaunch(const LaunchRequest &request, SeatRange seats)
         fmt::format("kernel '{}' uses grid_barrier(), so it can have at most {} groups",
                     kernel().name, seats.count));
   KernelCode &code = plan_.code;
-  plan_.context.programVariables =
-      static_cast<CpuExecutable &>(executable()).variables(request.context);
+  plan_.context.programVariables = executable().variables(request.context);
   plan_.ticket = code.prepare(plan_.facts(), request.context);
   const VariantInfo &quick = plan_.ticket.quick->info;
   plan_.work = workSignatureOf(quick, kernel(), plan_.facts());
@@ -94,6 +102,20 @@ CpuLaunch::CpuLaunch(const LaunchRequest &request, SeatRange seats)
           code.safeAccesses.find(quick.checks.ranges, kernel(), plan_.facts(), plan_.bounds);
   }
   code.tuneIfForced(plan_.facts(), plan_.ticket, request.context);
+}
+
+void CpuLaunch::runWithBlocks() const {
+  DeviceQueue queue(executable().manifest(), defaultQueue_);
+  run(queue);
+  queue.drain([&](const BlockLaunch &block) {
+    Arguments arguments(plan_.owner, *block.kernel);
+    arguments.setSharedPointer(0, block.literal.data());
+    for (uint32_t index = 0; index < block.localBytes.size(); ++index)
+      arguments.setLocalBytes(index + 1, block.localBytes[index]);
+    const Ref<Launch> child = makeCpuLaunch(
+        {plan_.owner, executable(), *block.kernel, arguments, block.range}, plan_.seats);
+    static_cast<const CpuLaunch &>(*child).run(queue);
+  });
 }
 
 /// The host's copy of a memory object never moves, so this need not wait until the launch runs.
@@ -110,8 +132,10 @@ void CpuLaunch::resolveArguments(const Arguments &arguments) {
       plan_.hasLocalArguments = true;
     } else if (const Memory *memory = binding.memory) {
       extents[index] = {memory->address(), memory->size()};
-      const void *address = memory->address();
-      if (!memory->isBuffer())
+      uint64_t offset = 0;
+      std::memcpy(&offset, &block[argument.offset], sizeof offset);
+      const void *address = memory->address() + offset;
+      if (memory->isImage())
         address = &static_cast<const Image *>(memory)->descriptor();
       std::memcpy(&block[argument.offset], static_cast<const void *>(&address), sizeof address);
     }

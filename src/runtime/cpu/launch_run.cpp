@@ -27,9 +27,10 @@ uint64_t scaled(uint64_t amount, uint64_t share, uint64_t whole) {
 class Run {
 public:
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): few kernels need the sync buffer.
-  explicit Run(const LaunchPlan &plan)
+  Run(const LaunchPlan &plan, const RuntimeCalls &calls)
       : plan_(plan), kernel_(plan.code.manifest), chooser_(*plan.code.chooser),
         context_(plan.context) {
+    context_.runtimeCalls = &calls;
     if (plan.code.usesSyncBuffer)
       context_.syncBuffer = std::memset(syncBuffer_, 0, sizeof syncBuffer_);
   }
@@ -129,7 +130,7 @@ Nanoseconds Run::runRange(const Variant &variant, uint64_t first, uint64_t end,
 void Run::run() {
   std::optional<LaunchChecker> checker;
   if (settings().check != CheckLevel::Off)
-    checker.emplace(kernel_, plan_.ticket.quick->info.checks, plan_.bounds, context_);
+    checker.emplace(plan_.owner, kernel_, plan_.ticket.quick->info.checks, plan_.bounds, context_);
   const LaunchFacts facts = plan_.facts();
   const uint64_t items = volume(context_.globalSize);
   const Variant *variant = &chooser_.pick(facts, plan_.ticket);
@@ -156,14 +157,14 @@ void Run::run() {
   if (span.isOn())
     span.addFields(describeLaunch(context_, plan_.hostGroupSize, chooser_.store(), *variant));
   if (checker)
-    checker->conclude(plan_.owner);
+    checker->conclude();
 }
 
 } // namespace
 
-void runLaunch(const LaunchPlan &plan) {
+void runLaunch(const LaunchPlan &plan, const RuntimeCalls &calls) {
   const DefaultFloatEnvironment environment;
-  Run(plan).run();
+  Run(plan, calls).run();
 }
 
 } // namespace lanewise

@@ -29,6 +29,6 @@ struct LaunchPlan {
 };
 
 /// Throws if there is no memory, or if checked mode finds a fault.
-void runLaunch(const LaunchPlan &plan);
+void runLaunch(const LaunchPlan &plan, const RuntimeCalls &calls);
 
 } // namespace lanewise

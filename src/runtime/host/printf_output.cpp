@@ -54,7 +54,7 @@ size_t takeLength(std::string_view &text) {
     return 4;
   if (take(text, "h"))
     return 2;
-  return take(text, "ll") || take(text, "l") || take(text, "z") ? 8 : 0;
+  return take(text, "ll") || take(text, "l") || take(text, "z") || take(text, "t") ? 8 : 0;
 }
 
 /// Reads what follows a percent sign.

@@ -1,8 +1,8 @@
 // The text of printf. A conversion that is malformed or has no operand appears as it was written.
 #pragma once
 
-#include "abi/cpu_launch.h"
 #include "abi/manifest.h"
+#include "abi/runtime_calls.h"
 
 #include <span>
 

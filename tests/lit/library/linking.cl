@@ -36,8 +36,8 @@ float4 images(image2d_t image, sampler_t given, int2 position) {
   return read_imagef(image, given, position) + read_imagef(image, fixed, position);
 }
 
-// PORTABLE: define internal {{.*}}@_ZN8lanewise3expIfEE
-// PORTABLE: define internal {{.*}}@_ZN8lanewise9readImage
-// PORTABLE: load i32, ptr addrspace(1) {{.*}} !invariant.load
+// PORTABLE-DAG: define internal {{.*}}@_ZN8lanewise3expIfEE
+// PORTABLE-DAG: define internal {{.*}}@_ZN8lanewise9readImage
+// PORTABLE-DAG: load i32, ptr addrspace(1) {{.*}} !invariant.load
 // AVX512: define internal {{.*}}@__lanewise_machine_scale_float
 // AVX512: call {{.*}}@llvm.x86.avx512.mask.scalef.ps.128

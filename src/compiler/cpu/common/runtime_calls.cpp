@@ -1,6 +1,6 @@
 #include "compiler/cpu/common/runtime_calls.h"
 
-#include "abi/cpu_launch.h"
+#include "abi/runtime_calls.h"
 #include "compiler/kernel/builtin_calls.h"
 #include "compiler/kernel/implicit_values.h"
 
@@ -68,6 +68,13 @@ Value *emitPrint(IRBuilderBase &builder, CallInst &call) {
 }
 
 } // namespace
+
+Value *callRuntime(IRBuilderBase &builder, size_t offset, Type *result,
+                   ArrayRef<Value *> arguments) {
+  const auto types = to_vector(map_range(arguments, [](Value *each) { return each->getType(); }));
+  return emitCall(builder, emitImplicitQuery(builder, {ImplicitValue::RuntimeCalls}), offset,
+                  FunctionType::get(result, types, false), arguments);
+}
 
 void lowerPrintfToCalls(Module &module) {
   replaceBuiltinCalls(module, [](const BuiltinName &builtin) -> CallLowering {

@@ -5,6 +5,10 @@
 
 namespace lanewise::cpu {
 
+/// Calls the function at `offset` in RuntimeCalls.
+llvm::Value *callRuntime(llvm::IRBuilderBase &builder, size_t offset, llvm::Type *result,
+                         llvm::ArrayRef<llvm::Value *> arguments = {});
+
 /// Has the runtime print each printf at once, so that nothing is lost to a full buffer, a hang or
 /// a crash.
 void lowerPrintfToCalls(llvm::Module &module);

@@ -20,6 +20,8 @@ StringRef metadataOf(const llvm::Argument &parameter, StringRef list) {
   return text ? text->getString() : "";
 }
 
+constexpr StringLiteral kPipeType = "spirv.Pipe";
+
 /// The operands of a SPIR-V image type.
 enum ImageOperand : uint8_t { Dimensions, Depth, Arrayed, Multisampled, Sampled, Format, Access };
 
@@ -54,7 +56,12 @@ std::string baseTypeName(const llvm::Argument &parameter) {
   if (const TargetExtType *image = asImageType(type))
     return imageTypeName(*image);
   if (const auto *opaque = dyn_cast<TargetExtType>(type))
-    return opaque->getName() == "spirv.Sampler" ? "sampler_t" : opaque->getName().str();
+    if (opaque->getName() != kPipeType)
+      return StringSwitch<StringRef>(opaque->getName())
+          .Case("spirv.Sampler", "sampler_t")
+          .Case("spirv.Queue", "queue_t")
+          .Default(opaque->getName())
+          .str();
   if (const StringRef name = metadataOf(parameter, "kernel_arg_base_type"); !name.empty())
     return withShortVectorName(name);
   if (parameter.hasPointeeInMemoryValueAttr() || type->isAggregateType())
@@ -67,13 +74,13 @@ ImageShape imageShapeOf(StringRef typeName) {
       .Case("image1d_t", ImageShape::Line)
       .Case("image1d_buffer_t", ImageShape::LineBuffer)
       .Case("image1d_array_t", ImageShape::LineArray)
-      .Case("image2d_t", ImageShape::Plane)
-      .Case("image2d_array_t", ImageShape::PlaneArray)
+      .Cases({"image2d_t", "image2d_depth_t"}, ImageShape::Plane)
+      .Cases({"image2d_array_t", "image2d_array_depth_t"}, ImageShape::PlaneArray)
       .Case("image3d_t", ImageShape::Volume)
       .Default(ImageShape::None);
 }
 
-AccessQualifier imageAccessOf(const llvm::Argument &parameter) {
+AccessQualifier accessOf(const llvm::Argument &parameter) {
   using enum AccessQualifier;
   if (const TargetExtType *image = asImageType(parameter.getType()))
     return std::array{ReadOnly, WriteOnly, ReadWrite}[std::min(image->getIntParameter(Access), 2U)];
@@ -91,7 +98,14 @@ bool classify(const llvm::Argument &parameter, Argument &argument) {
   if (argument.imageShape != ImageShape::None) {
     argument.kind = ArgumentKind::Image;
     argument.addressSpace = AddressSpace::Global;
-    argument.access = imageAccessOf(parameter);
+    argument.access = accessOf(parameter);
+  } else if (metadataOf(parameter, "kernel_arg_type_qual").contains("pipe") ||
+             (type->isTargetExtTy() && type->getTargetExtName() == kPipeType)) {
+    argument.kind = ArgumentKind::Pipe;
+    argument.addressSpace = AddressSpace::Global;
+    argument.access = accessOf(parameter);
+  } else if (baseType == "queue_t") {
+    argument.kind = ArgumentKind::Queue;
   } else if (baseType == "sampler_t") {
     argument.kind = ArgumentKind::Sampler;
   } else if (parameter.hasPointeeInMemoryValueAttr() || type->isAggregateType()) {
@@ -118,7 +132,7 @@ Expected<Argument> describe(const llvm::Argument &parameter) {
                     .isConst = qualifiers.contains("const"),
                     .isRestrict = qualifiers.contains("restrict"),
                     .isVolatile = qualifiers.contains("volatile")};
-  if (!classify(parameter, argument) || qualifiers.contains("pipe"))
+  if (!classify(parameter, argument))
     return failure("kernel '" + kernel.getName() + "': the type of argument '" + argument.name +
                    "', " + argument.baseTypeName + ", is not supported");
 

@@ -4,10 +4,12 @@
 #include "compiler/kernel/manifest/build_manifest.h"
 
 #include "compiler/kernel/address_spaces.h"
+#include "compiler/kernel/blocks.h"
 #include "compiler/kernel/collectives.h"
 #include "compiler/kernel/group_functions.h"
 #include "compiler/kernel/implicit_values.h"
 #include "compiler/kernel/manifest/arguments.h"
+#include "compiler/kernel/manifest/lock_step.h"
 #include "compiler/kernel/manifest/resources.h"
 #include "compiler/kernel/printf.h"
 #include "compiler/kernel/program_options.h"
@@ -31,6 +33,7 @@ struct Needs {
   bool usesCollectives = false;
   bool usesSubGroups = false;
   bool usesGridBarrier = false;
+  bool usesDeviceQueue = false;
   /// Along the deepest chain of calls.
   uint64_t privateBytes = 0;
 
@@ -82,17 +85,24 @@ private:
       needs.usesCollectives |= inner.usesCollectives;
       needs.usesSubGroups |= inner.usesSubGroups;
       needs.usesGridBarrier |= inner.usesGridBarrier;
+      needs.usesDeviceQueue |= inner.usesDeviceQueue;
       needs.privateBytes = std::max(needs.privateBytes, inner.privateBytes);
     }
   }
 
-  /// The work-items of a group share out an asynchronous copy, and wait for it at a barrier.
+  /// Work-items share out an asynchronous copy or a block, and share a group's pipe reservation.
   static void addLibraryCall(StringRef name, Needs &needs) {
-    if (name.starts_with("async_work_group") || name == "wait_group_events") {
+    if (name.starts_with("async_work_group") || name == "wait_group_events" ||
+        name.starts_with("__work_group_")) {
       needs.add(ImplicitValue::LocalId);
       needs.add(ImplicitValue::LocalSize);
       needs.usesCollectives = true;
     }
+    if (name.starts_with("intel_sub_group_block_") || name.starts_with("__sub_group_"))
+      for (const auto value : {ImplicitValue::LocalId, ImplicitValue::LocalSize,
+                               ImplicitValue::EnqueuedLocalSize, ImplicitValue::SubGroupWidth})
+        needs.add(value);
+    needs.usesDeviceQueue |= usesDeviceQueue(name);
   }
 
   SmallPtrSet<const Function *, 4> gridBarrierCallers;
@@ -106,7 +116,8 @@ KernelManifest describeFunction(const Function &function, const Needs &needs) {
                           .floatMode = programOptionsOf(function).floatMode,
                           .privateBytes = needs.privateBytes,
                           .usesSubGroups = needs.usesSubGroups || needs.has(SubGroupWidth),
-                          .usesGridBarrier = needs.usesGridBarrier};
+                          .usesGridBarrier = needs.usesGridBarrier,
+                          .usesDeviceQueue = needs.usesDeviceQueue};
   for (size_t value = 0; value < needs.implicitValues.size(); ++value)
     if (needs.implicitValues.test(value))
       manifest.implicitArguments.push_back({.value = static_cast<ImplicitValue>(value)});
@@ -139,10 +150,14 @@ Error describeKernel(Function &kernel, GroupSizeLimit limit, KernelManifest &man
   addVariableSizes(*reach, manifest);
   manifest.requiresUniformGroups =
       kernel.getFnAttribute("uniform-work-group-size").getValueAsString() == "true";
-  manifest.observesGroups |=
+  const bool hasLocalMemory =
       manifest.localBytes != 0 || any_of(manifest.arguments, [](const Argument &argument) {
         return argument.kind == ArgumentKind::LocalPointer;
       });
+  manifest.observesGroups |= hasLocalMemory;
+  manifest.expectsLockStep = hasLocalMemory && expectsLockStep(*reach);
+  // Its blocks may reach whatever it can.
+  manifest.usesDefaultResource |= manifest.usesDeviceQueue;
   return Error::success();
 }
 
@@ -165,6 +180,7 @@ Expected<ProgramManifest> buildManifest(const Module &program, StringRef target,
   const VariableLayout variables = layOutProgramVariables(*module);
   manifest.variableBytes = variables.bytes;
   manifest.variableAlignment = variables.alignment.value();
+  manifest.hostVariables = hostVariablesOf(variables);
   if (variables.bytes != 0 && !module->getFunction(kVariableInitialiser))
     addVariableInitialiser(*module, variables);
   lowerProgramVariables(variables);

@@ -18,9 +18,10 @@ ModRefInfo effectOfBuiltin(StringRef name, unsigned argument) {
   if (name.starts_with("async_work_group"))
     return argument == 0 ? ModRefInfo::Mod : ModRefInfo::Ref;
   if (name.starts_with("vload") || name.starts_with("read_image") ||
-      name.starts_with("atomic_load"))
+      name.starts_with("atomic_load") || name.starts_with("intel_sub_group_block_read"))
     return ModRefInfo::Ref;
-  if (name.starts_with("vstore") || name.starts_with("write_image"))
+  if (name.starts_with("vstore") || name.starts_with("write_image") ||
+      name.starts_with("intel_sub_group_block_write"))
     return ModRefInfo::Mod;
   if (name.starts_with("get_") || name.starts_with("__to_") || name == "prefetch")
     return ModRefInfo::NoModRef;
@@ -34,6 +35,12 @@ TexelType texelTypeOf(const Instruction &instruction) {
   if (!name.consume_front("read_image") && !name.consume_front("write_image"))
     return TexelType::None;
   return name == "ui" ? TexelType::Unsigned : name == "i" ? TexelType::Signed : TexelType::Float;
+}
+
+/// A pipe's memory is reached only through the runtime.
+bool leadsToMemory(const Type &type) {
+  return type.isPtrOrPtrVectorTy() ||
+         (type.isTargetExtTy() && type.getTargetExtName().ends_with("Image"));
 }
 
 class ResourceTracer {
@@ -69,7 +76,7 @@ private:
       add(instruction.getOperand(0), ModRefInfo::ModRef);
     else if (const auto *call = dyn_cast<CallInst>(&instruction))
       for (const Use &argument : call->args())
-        if (argument->getType()->isPtrOrPtrVectorTy() || argument->getType()->isTargetExtTy())
+        if (leadsToMemory(*argument->getType()))
           add(argument, effectOfCall(*call, call->getArgOperandNo(&argument)));
   }
 

@@ -28,7 +28,12 @@ struct Object {
 };
 
 Object objectOf(uint32_t number, const KernelManifest &kernel, const CheckTable &table,
-                std::span<const ArgumentBounds> bounds) {
+                std::span<const ArgumentBounds> bounds,
+                std::span<const ArgumentBounds> allocations) {
+  if (number >= kFirstAllocation) {
+    const ArgumentBounds &block = allocations[number - kFirstAllocation];
+    return {fmt::format("the allocation at {:#x}", block.start), block};
+  }
   if (number < bounds.size())
     return {fmt::format("argument '{}'", kernel.arguments[number].name), bounds[number]};
   const CheckedVariable &variable = table.variables.at(number - bounds.size());
@@ -60,7 +65,8 @@ std::string describeAccess(const Fault &fault, const Object &object, const Check
 } // namespace
 
 std::string describeFault(const Fault &fault, const KernelManifest &kernel, const CheckTable &table,
-                          std::span<const ArgumentBounds> bounds) {
+                          std::span<const ArgumentBounds> bounds,
+                          std::span<const ArgumentBounds> allocations) {
   const CheckSite &site = table.sites.at(fault.culprit.site);
   const std::string who =
       fmt::format("kernel '{}' at {}: {}", kernel.name, placeOf(site), workItem(fault.culprit));
@@ -69,7 +75,8 @@ std::string describeFault(const Fault &fault, const KernelManifest &kernel, cons
   const std::string where =
       fault.object == kUnknownObject
           ? "through a null or undefined pointer"
-          : describeAccess(fault, objectOf(fault.object, kernel, table, bounds), table);
+          : describeAccess(fault, objectOf(fault.object, kernel, table, bounds, allocations),
+                           table);
   return fmt::format("{} {} {} byte{} {}", who, verbOf(site), fault.bytes,
                      fault.bytes == 1 ? "" : "s", where);
 }

@@ -26,6 +26,7 @@ struct Fault {
 
 /// One line, without its end.
 std::string describeFault(const Fault &fault, const KernelManifest &kernel, const CheckTable &table,
-                          std::span<const ArgumentBounds> bounds);
+                          std::span<const ArgumentBounds> bounds,
+                          std::span<const ArgumentBounds> allocations);
 
 } // namespace lanewise

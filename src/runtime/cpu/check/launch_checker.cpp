@@ -4,6 +4,7 @@
 #include "runtime/host/settings.h"
 #include "runtime/support/error.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstring>
@@ -66,11 +67,21 @@ std::vector<ArgumentBounds> boundsOf(const Arguments &arguments, const LaunchFac
   return bounds;
 }
 
-LaunchChecker::LaunchChecker(const KernelManifest &kernel, const CheckTable &table,
+LaunchChecker::LaunchChecker(const Context &context, const KernelManifest &kernel,
+                             const CheckTable &table,
                              std::span<const ArgumentBounds> argumentBounds, LaunchContext &launch)
-    : CheckState{}, kernel_(kernel), table_(table), launch_(launch), bounds_(argumentBounds) {
+    : CheckState{}, context_(context), kernel_(kernel), table_(table), launch_(launch),
+      bounds_(argumentBounds) {
   launch.checkState = this;
   bounds = bounds_.data();
+  if (kernel.usesDefaultResource)
+    for (const std::span<std::byte> block : context.shared().all())
+      allocations_.push_back(
+          {reinterpret_cast<uintptr_t>(block.data()), 0, block.size(), block.size()});
+  allocations = allocations_.data();
+  findAllocation = [](const CheckState *state, uint64_t address) {
+    return static_cast<const LaunchChecker *>(state)->allocationAt(address);
+  };
   launchNumber = ++launchCount;
   reportFault = [](CheckState *state, uint32_t site, uint32_t object, uint64_t offset,
                    uint64_t bytes, uint64_t x, uint64_t y, uint64_t z) {
@@ -93,12 +104,18 @@ void LaunchChecker::record(const Fault &fault) {
     fault_ = fault;
 }
 
+uint32_t LaunchChecker::allocationAt(uint64_t address) const {
+  const auto found =
+      std::ranges::upper_bound(allocations_, address, {}, &ArgumentBounds::start) - 1;
+  return address - found->start <= found->readableBytes ? found - allocations_.begin() : 0;
+}
+
 bool LaunchChecker::isInLocalObject(const Fault &access) const {
   uint64_t size = 0;
   if (access.object < bounds_.size()) {
     if (kernel_.arguments[access.object].kind == ArgumentKind::LocalPointer)
       size = bounds_[access.object].readableBytes;
-  } else if (access.object != kUnknownObject) {
+  } else if (access.object < kFirstAllocation) {
     const CheckedVariable &variable = table_.variables[access.object - bounds_.size()];
     if (variable.addressSpace == AddressSpace::Local)
       size = variable.bytes;
@@ -121,7 +138,8 @@ void LaunchChecker::track(Fault access, uint64_t value, uint32_t barriers,
     return;
   const Position position(launch_, access.culprit.globalId);
   const RaceDetector::Access tracked{access.culprit.site, position.item,
-                                     position.item / targetCpu().lanes, subGroupBarriers};
+                                     position.item / kernel_.subGroupItems(targetCpu().lanes),
+                                     subGroupBarriers};
   RaceDetector &detector = detectorOfThisThread();
   detector.enter({position.group, barriers});
   std::optional<RaceDetector::Access> rival;
@@ -134,13 +152,13 @@ void LaunchChecker::track(Fault access, uint64_t value, uint32_t barriers,
   record(access);
 }
 
-void LaunchChecker::conclude(const Context &context) const {
+void LaunchChecker::conclude() const {
   if (hasFailed == 0)
     return;
-  const std::string message = describeFault(fault_, kernel_, table_, bounds_);
+  const std::string message = describeFault(fault_, kernel_, table_, bounds_, allocations_);
   if (!settings().logsErrors)
     std::fprintf(stderr, "lanewise: %s\n", message.c_str());
-  context.report(message);
+  context_.report(message);
   fail(CL_OUT_OF_RESOURCES);
 }
 

@@ -13,7 +13,8 @@ namespace {
 constexpr unsigned kMaxWideningPasses = 64;
 constexpr unsigned kMaxNarrowingPasses = 6;
 
-ValueRange rangeOf(ImplicitValue value, unsigned d, const LaunchContext &launch) {
+ValueRange rangeOf(ImplicitValue value, unsigned d, const KernelManifest &kernel,
+                   const LaunchContext &launch) {
   const auto count = [](Integer first, Integer number) {
     return ValueRange::from(first, first + number - 1);
   };
@@ -38,7 +39,7 @@ ValueRange rangeOf(ImplicitValue value, unsigned d, const LaunchContext &launch)
   case ImplicitValue::WorkDimensions:
     return ValueRange::of(launch.workDimensions);
   case ImplicitValue::SubGroupWidth:
-    return ValueRange::of(targetCpu().lanes);
+    return ValueRange::of(kernel.subGroupItems(targetCpu().lanes));
   default:
     return ValueRange::anything();
   }
@@ -62,7 +63,7 @@ std::vector<ValueRange> readInputs(std::span<const RangeStep> steps, const Kerne
       inputs.push_back(read(&std::as_bytes(bounds)[step.immediate], sizeof(uint64_t)));
     } else if (step.op == RangeOp::Implicit) {
       inputs.push_back(rangeOf(static_cast<ImplicitValue>(step.immediate / 3), step.immediate % 3,
-                               launch.context));
+                               kernel, launch.context));
     }
   }
   return inputs;

@@ -1,4 +1,4 @@
-#include "icd/mutable_launch.h"
+#include "icd/extensions/mutable_launch.h"
 
 #include "icd/common/commands.h"
 #include "icd/common/entry.h"

@@ -1,8 +1,10 @@
-#include "icd/command_buffer.h"
+// cl_khr_command_buffer 0.9.8, with mutable dispatch 0.9.5. Khronos has changed these interfaces
+// since the oldest headers that we build with, so we declare what we need of them ourselves.
 
 #include "icd/common/commands.h"
 #include "icd/common/enqueue.h"
-#include "icd/mutable_launch.h"
+#include "icd/extensions/extensions.h"
+#include "icd/extensions/mutable_launch.h"
 
 namespace lanewise {
 namespace {

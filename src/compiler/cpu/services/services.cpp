@@ -1,0 +1,36 @@
+#include "compiler/cpu/services/services.h"
+
+#include "abi/runtime_calls.h"
+#include "compiler/cpu/common/runtime_calls.h"
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+/// One clock serves every scope. The `hilo` forms give it as two words.
+Value *readClock(IRBuilderBase &builder, CallInst &call) {
+  return builder.CreateBitCast(
+      callRuntime(builder, offsetof(RuntimeCalls, nanoseconds), builder.getInt64Ty()),
+      call.getType());
+}
+
+CallLowering loweringOf(const BuiltinName &builtin) {
+  StringRef name = builtin.name;
+  if (name.consume_front("clock_read_")) {
+    name.consume_front("hilo_");
+    return is_contained({"device", "work_group", "sub_group"}, name) ? readClock : nullptr;
+  }
+  const CallLowering lowering = pipeLowering(builtin);
+  return lowering ? lowering : enqueueLowering(builtin);
+}
+
+} // namespace
+
+bool isRuntimeService(const Function &declaration) {
+  return loweringOf(builtinNameOf(declaration)) != nullptr;
+}
+
+void lowerRuntimeServices(Module &module) { replaceBuiltinCalls(module, loweringOf); }
+
+} // namespace lanewise::cpu
