@@ -134,6 +134,8 @@ Error keepOnly(Function &root) {
   Expected<Reach> reach = reachOf(&root);
   if (!reach)
     return reach.takeError();
+  for (GlobalObject &symbol : module.global_objects())
+    symbol.setComdat(nullptr);
   for (Function &function : module)
     if (!reach->functions.contains(&function))
       function.deleteBody();
@@ -148,7 +150,6 @@ Error keepOnly(Function &root) {
   for (GlobalObject &symbol : module.global_objects()) {
     auto *function = dyn_cast<Function>(&symbol);
     auto *variable = dyn_cast<GlobalVariable>(&symbol);
-    symbol.setComdat(nullptr);
     if (!reach->functions.contains(function) && !reach->variables.contains(variable))
       unreached.push_back(&symbol);
     else if (&symbol != &root && !symbol.isDeclaration() && !symbol.hasLocalLinkage())

@@ -91,6 +91,9 @@ void normaliseKernels(Module &module) {
       adoptListedKernel(*entry);
     list->eraseFromParent();
   }
+  // Clang leaves it to the runtime to launch these.
+  for (Function *constructor : constructorsOf(module))
+    constructor->setCallingConv(CallingConv::SPIR_FUNC);
   for (Function &function : module)
     if (isKernel(function))
       function.setCallingConv(kernelConvention(module.getTargetTriple()));

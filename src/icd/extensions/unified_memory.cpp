@@ -110,7 +110,10 @@ cl_int getAllocationInfo(cl_context context, const void *address, cl_mem_info_in
 }
 
 cl_int setDevicePointer(cl_kernel kernel, cl_uint index, cl_ulong address) {
-  return clSetKernelArgSVMPointer(kernel, index, std::bit_cast<const void *>(address));
+  const cl_int status =
+      clSetKernelArgSVMPointer(kernel, index, std::bit_cast<const void *>(address));
+  // This call blames the index for an argument that is no global pointer.
+  return status == CL_INVALID_ARG_VALUE ? CL_INVALID_ARG_INDEX : status;
 }
 
 cl_int enqueueFill(cl_command_queue queue, void *start, const void *pattern, size_t patternSize,
