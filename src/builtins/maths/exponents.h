@@ -5,7 +5,7 @@
 
 namespace lanewise {
 
-// AVX-512 instructions: see compiler/x86/avx512_operations.h.
+// Instructions of x86, all but the last from AVX-512: see compiler/x86/vector_operations.h.
 #define MACHINE_OPERATION(symbol)                                                                  \
   __asm("__lanewise_machine_" symbol) __attribute__((const, nothrow))
 float machineScale(float, float) MACHINE_OPERATION("scale_float");
@@ -15,6 +15,8 @@ double machineExponent(double) MACHINE_OPERATION("exponent_double");
 float machineMantissa(float) MACHINE_OPERATION("mantissa_float");
 double machineMantissa(double) MACHINE_OPERATION("mantissa_double");
 float machineRsqrtEstimate(float) MACHINE_OPERATION("rsqrt_estimate_float");
+/// To 12 bits. It takes a denormal for zero.
+float machineRoughRsqrt(float) MACHINE_OPERATION("rough_rsqrt_float");
 
 template <typename T> constexpr int scaleLimit() { return 2 * exponentBias<T>() - 8; }
 

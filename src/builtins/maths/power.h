@@ -89,14 +89,31 @@ template <typename T> T rootn(T x, int n) {
   return choose(n & 1, timesSignOf(magnitude, x), ifEven);
 }
 
+/// For zero and infinity the difference is NaN, and the estimate right.
+template <typename T> T rsqrtError(T x, T estimate) {
+  return min(T(1), fma(-x * estimate, estimate, 1));
+}
+
+/// One step of Newton's method.
+template <typename T> T refineRsqrt(T x, T estimate) {
+  return fma(T(0.5) * estimate, rsqrtError(x, estimate), estimate);
+}
+
 template <typename T> T rsqrt(T x) {
-  if constexpr (LANEWISE_AVX512 && isSingle<T>()) {
-    // One step of Newton's method. For zero and infinity the error is NaN, and the estimate right.
-    const T estimate = machineRsqrtEstimate(x);
-    const T error = min(T(1), fma(-x * estimate, estimate, 1));
-    return fma(T(0.5) * estimate, error, estimate);
-  }
+  if constexpr (LANEWISE_AVX512 && isSingle<T>())
+    return refineRsqrt(x, machineRsqrtEstimate(x));
   return 1 / sqrt(x);
+}
+
+// For a CPU with only the rough estimate, whose one divider would take both the root and the
+// quotient.
+template <typename T> T estimated_native_rsqrt(T x) { return refineRsqrt(x, machineRoughRsqrt(x)); }
+template <typename T> T estimated_rsqrt(T x) {
+  const T boost = choose(x < smallestNormal<T>(), T(0x1p12), T(1));
+  x *= boost * boost;
+  const T estimate = machineRoughRsqrt(x);
+  const T error = rsqrtError(x, estimate);
+  return fma(estimate * error, fma(error, T(0.375), T(0.5)), estimate) * boost;
 }
 
 template <typename T> T cbrt(T x) {
@@ -118,5 +135,7 @@ EXPORT_REALS(pown);
 EXPORT_REALS(powr);
 EXPORT_REALS(rootn);
 EXPORT_REALS(rsqrt);
+EXPORT(estimated_rsqrt, float);
+EXPORT(estimated_native_rsqrt, float);
 
 } // namespace lanewise

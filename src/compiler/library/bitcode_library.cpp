@@ -46,8 +46,10 @@ const StringMap<std::string> &exportedSymbols() {
 
 LibraryName formFor(const LibraryName &name, const BuiltinOptions &options) {
   const PrecisionMode &mode = name.type == "d" ? options.floatMode.f64 : options.floatMode.f32;
-  for (const auto &[prefix, applies] : {std::pair("relaxed_", options.relaxedMath),
-                                        std::pair("flushed_", mode.denormals != Denormals::Keep)})
+  for (const auto &[prefix, applies] :
+       {std::pair("relaxed_", options.relaxedMath),
+        std::pair("flushed_", mode.denormals != Denormals::Keep),
+        std::pair("estimated_", options.estimatesRoots && mode.rounding == Rounding::Nearest)})
     if (LibraryName form{prefix + name.function, name.type}; applies && libraryExports(form))
       return form;
   return name;

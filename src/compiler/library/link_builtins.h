@@ -14,6 +14,8 @@ struct BuiltinOptions {
   /// -cl-fast-relaxed-math implies.
   bool relaxedMath = false;
   const LanewiseBitcode *edition = &lanewisePortableBitcode;
+  /// The target has the machine operation `rough_rsqrt`, fused multiply-add, and nothing better.
+  bool estimatesRoots = false;
   FloatMode floatMode;
   /// Conversions to integers without `_sat` give what emitDefiniteCast does, and not just any
   /// value.

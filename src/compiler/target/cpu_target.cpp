@@ -13,7 +13,7 @@ bool CpuTarget::has(StringRef feature) const {
 }
 
 Error CpuTarget::linkLibrary(Module &module, BuiltinOptions options) const {
-  options.edition = &library();
+  chooseLibrary(options);
   if (Error error = linkBuiltins(module, options))
     return error;
   for (Function &function : module) {

@@ -24,8 +24,8 @@ public:
   virtual bool hasFusedMultiplyAdd() const = 0;
   virtual void addAttributes(llvm::Function &function) const = 0;
 
-  /// The edition of the built-in library, which may call machine operations.
-  virtual const LanewiseBitcode &library() const { return lanewisePortableBitcode; }
+  /// Chooses the edition of the built-in library and its forms, which may call machine operations.
+  virtual void chooseLibrary(BuiltinOptions & /*options*/) const {}
   /// The operands are all scalars, or all vectors of one length, which is a power of two.
   virtual llvm::Value *emitOperation(llvm::IRBuilderBase &builder, const llvm::Function &operation,
                                      llvm::ArrayRef<llvm::Value *> operands) const = 0;

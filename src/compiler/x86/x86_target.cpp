@@ -4,12 +4,12 @@
 #include "compiler/cpu/entry/wide_masks.h"
 #include "compiler/support/emit_code.h"
 #include "compiler/support/failure.h"
-#include "compiler/x86/avx512_operations.h"
 #include "compiler/x86/branchless_choices.h"
 #include "compiler/x86/cost_tables.h"
 #include "compiler/x86/masked_load_folds.h"
 #include "compiler/x86/native_casts.h"
 #include "compiler/x86/native_masked_loads.h"
+#include "compiler/x86/vector_operations.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -89,13 +89,16 @@ public:
     function.addFnAttr("min-legal-vector-width", "512");
   }
 
-  const LanewiseBitcode &library() const override {
-    return has("avx512vl") ? lanewiseAvx512Bitcode : lanewisePortableBitcode;
+  void chooseLibrary(BuiltinOptions &options) const override {
+    if (has("avx512vl"))
+      options.edition = &lanewiseAvx512Bitcode;
+    else
+      options.estimatesRoots = has("fma");
   }
 
   Value *emitOperation(IRBuilderBase &builder, const Function &operation,
                        ArrayRef<Value *> operands) const override {
-    return emitAvx512Operation(builder, operation, operands);
+    return emitX86Operation(builder, operation, operands);
   }
 
   Value *pickWords(IRBuilderBase &builder, Value *lower, Value *upper,

@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/common/loop_bodies.h"
 #include "compiler/cpu/item/item_function.h"
+#include "compiler/cpu/item/unrolling.h"
 #include "compiler/kernel/collectives.h"
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/loop_analyses.h"
@@ -31,6 +32,10 @@ bool isGlobalSize(Value *value) {
   match(value, m_Trunc(m_Value(value)));
   const std::optional<ImplicitQuery> query = asImplicitQuery(*value);
   return query && query->value == ImplicitValue::GlobalSize;
+}
+
+bool storesGlobalSize(Instruction &instruction) {
+  return isa<StoreInst>(instruction) && isGlobalSize(instruction.getOperand(0));
 }
 
 /// A plain counter is linear as it is.
@@ -72,6 +77,9 @@ void peelRangeLoops(Function &kernel) {
       none_of(instructions(kernel), [](Instruction &any) { return isGlobalSize(&any); }) ||
       any_of(instructions(kernel), [](const Instruction &any) { return asCollective(any); }))
     return;
+  // In several dimensions, the ids and sizes lie in arrays that short loops go through.
+  if (any_of(instructions(kernel), storesGlobalSize) && unrollLoops(kernel, Effort::Quick))
+    runLlvmPasses(kernel, "instsimplify", nullptr);
   runLlvmPasses(kernel, "sroa<modify-cfg>,early-cse,simplifycfg,loop-simplify,lcssa", nullptr);
   LoopAnalyses analyses(kernel);
   for (Loop *loop : to_vector(analyses.loops)) {

@@ -30,6 +30,7 @@ constexpr Budget kQuick{320, 0, 400, 6'000};
 constexpr Budget kTuned{320, 700, 4'000, 30'000};
 /// A larger array would not fit in registers anyway.
 constexpr uint64_t kMostPromotedBytes = 1024;
+constexpr unsigned kMostUncertainTrips = 4;
 
 bool indexesSmallPrivateArray(const Instruction &instruction, const Loop &loop,
                               ScalarEvolution &evolution) {
@@ -75,6 +76,19 @@ std::optional<uint64_t> unrolledSize(const Loop &loop, unsigned trips, const Bud
   return size <= allowed ? std::optional(size) : std::nullopt;
 }
 
+/// A very short loop that may end early is worth it if that frees a private array.
+unsigned tripsToUnroll(const Loop &loop, ScalarEvolution &evolution) {
+  if (const unsigned trips = evolution.getSmallConstantTripCount(&loop))
+    return trips;
+  const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
+  const auto indexesArray = [&](const BasicBlock *block) {
+    return any_of(*block, [&](const Instruction &any) {
+      return indexesSmallPrivateArray(any, loop, evolution);
+    });
+  };
+  return most <= kMostUncertainTrips && any_of(loop.blocks(), indexesArray) ? most : 0;
+}
+
 /// The analyses that LLVM's unroller keeps up to date.
 struct Unroller : LoopAnalyses {
   TargetTransformInfo target;
@@ -111,7 +125,7 @@ bool unrollLoops(Function &function, Effort effort) {
   bool unrolled = false;
   const SmallVector<Loop *, 4> outerFirst = unroller.loops.getLoopsInPreorder();
   for (Loop *loop : reverse(outerFirst)) {
-    const unsigned trips = unroller.evolution.getSmallConstantTripCount(loop);
+    const unsigned trips = tripsToUnroll(*loop, unroller.evolution);
     if (trips == 0 || changed.contains(loop) || hasUnrollTransformation(loop) & TM_Disable)
       continue;
     const std::optional<uint64_t> size = unrolledSize(*loop, trips, budget, unroller.evolution);

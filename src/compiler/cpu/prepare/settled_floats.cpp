@@ -34,6 +34,29 @@ Value *multiplyByReciprocal(IRBuilderBase &builder, Instruction &division) {
              : nullptr;
 }
 
+/// SPIR-V marks the operations that may be fused, where OpenCL C has llvm.fmuladd.
+void fuseMarkedProducts(Function &function) {
+  const auto isFusable = [](const Value *value) {
+    const auto *product = dyn_cast<BinaryOperator>(value);
+    return product && product->getOpcode() == Instruction::FMul && product->hasAllowContract() &&
+           product->hasOneUse();
+  };
+  for (Instruction &sum : make_early_inc_range(instructions(function))) {
+    const bool subtracts = sum.getOpcode() == Instruction::FSub;
+    if ((!subtracts && sum.getOpcode() != Instruction::FAdd) || !sum.hasAllowContract() ||
+        none_of(sum.operands(), isFusable))
+      continue;
+    IRBuilder<> builder(&sum);
+    const unsigned side = isFusable(sum.getOperand(0)) ? 0 : 1;
+    const auto &product = cast<User>(*sum.getOperand(side));
+    std::array terms{product.getOperand(0), product.getOperand(1), sum.getOperand(1 - side)};
+    if (Value *&negated = terms[side == 0 ? 2 : 0]; subtracts)
+      negated = builder.CreateFNeg(negated);
+    sum.replaceAllUsesWith(builder.CreateIntrinsic(Intrinsic::fmuladd, sum.getType(), terms));
+    sum.eraseFromParent();
+  }
+}
+
 /// Null if the instruction leaves LLVM no choice but by its flags.
 Value *settledForm(Instruction &instruction, bool hasFma) {
   IRBuilder<> builder(&instruction);
@@ -60,6 +83,7 @@ Value *settledForm(Instruction &instruction, bool hasFma) {
 void settleFloats(Function &function, bool hasFma) {
   LLVMContext &context = function.getContext();
   function.setAttributes(withoutAssumptions(context, function.getAttributes()));
+  fuseMarkedProducts(function);
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (auto *call = dyn_cast<CallBase>(&instruction))
       call->setAttributes(withoutAssumptions(context, call->getAttributes()));

@@ -1,9 +1,10 @@
-#include "compiler/x86/avx512_operations.h"
+#include "compiler/x86/vector_operations.h"
 
 #include "compiler/library/machine_operations.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/VFABIDemangler.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -18,6 +19,7 @@ namespace {
 struct Operation {
   /// Followed by "_float" or "_double".
   StringRef function;
+  /// Of AVX-512. Empty for the one operation of AVX.
   StringRef intrinsic;
   std::optional<unsigned> immediate = std::nullopt;
 };
@@ -26,10 +28,10 @@ struct Operation {
 constexpr unsigned kCentredMantissa = 0b1111;
 constexpr unsigned kCurrentRounding = 4;
 constexpr unsigned kNarrowestBits = 128;
-constexpr unsigned kWidestBits = 512;
 
 constexpr auto kOperations = std::to_array<Operation>({
     {"rsqrt_estimate", "rsqrt14"},
+    {"rough_rsqrt", ""},
     {"scale", "mask.scalef"},
     {"exponent", "mask.getexp"},
     {"mantissa", "mask.getmant", kCentredMantissa},
@@ -46,6 +48,11 @@ const Operation *findOperation(const Function &function) {
 Value *emitInstruction(IRBuilderBase &builder, const Operation &operation,
                        SmallVector<Value *> arguments) {
   Type *type = arguments[0]->getType();
+  if (operation.intrinsic.empty())
+    return builder.CreateIntrinsic(type->getPrimitiveSizeInBits() == kNarrowestBits
+                                       ? Intrinsic::x86_sse_rsqrt_ps
+                                       : Intrinsic::x86_avx_rsqrt_ps_256,
+                                   {}, arguments);
   const Intrinsic::ID id =
       Intrinsic::lookupIntrinsicID(formatv("llvm.x86.avx512.{0}.{1}.{2}", operation.intrinsic,
                                            type->getScalarType()->isFloatTy() ? "ps" : "pd",
@@ -77,20 +84,22 @@ Value *lanesOf(IRBuilderBase &builder, Value *value, unsigned first, unsigned co
 
 } // namespace
 
-Value *emitAvx512Operation(IRBuilderBase &builder, const Function &operation,
-                           ArrayRef<Value *> operands) {
+Value *emitX86Operation(IRBuilderBase &builder, const Function &operation,
+                        ArrayRef<Value *> operands) {
   Type *type = operands[0]->getType();
   const unsigned bits = type->getPrimitiveSizeInBits().getFixedValue();
   const unsigned lanes = bits / type->getScalarSizeInBits();
+  const Operation &known = *findOperation(operation);
   const unsigned registerLanes =
-      std::clamp(bits, kNarrowestBits, kWidestBits) / type->getScalarSizeInBits();
+      std::clamp(bits, kNarrowestBits, known.intrinsic.empty() ? 256U : 512U) /
+      type->getScalarSizeInBits();
 
   SmallVector<Value *> registers;
   for (unsigned first = 0; first < lanes; first += registerLanes) {
     SmallVector<Value *> parts;
     for (Value *operand : operands)
       parts.push_back(lanesOf(builder, operand, first, registerLanes));
-    registers.push_back(emitInstruction(builder, *findOperation(operation), parts));
+    registers.push_back(emitInstruction(builder, known, parts));
   }
   Value *result = registers.size() == 1 ? registers[0] : concatenateVectors(builder, registers);
   return type->isVectorTy() ? lanesOf(builder, result, 0, lanes)
