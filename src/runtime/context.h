@@ -1,6 +1,7 @@
 #pragma once
 
-#include "runtime/shared_memory.h"
+#include "runtime/device.h"
+#include "runtime/host/shared_memory.h"
 
 #include <string>
 

@@ -1,5 +1,7 @@
 #include "session.h"
 
+#include <CL/cl_icd.h>
+
 using Devices = Session;
 
 TEST_F(Devices, QueriesCheckTheirNameAndRoom) {
@@ -16,13 +18,20 @@ TEST_F(Devices, HandlesOfAnotherKindAreRefused) {
   EXPECT_EQ(clRetainKernel(reinterpret_cast<cl_kernel>(queue)), CL_INVALID_KERNEL);
 }
 
-TEST_F(Devices, AbsentFeaturesSaySo) {
-  EXPECT_EQ(info<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_PIPE_SUPPORT), CL_FALSE);
-  EXPECT_EQ(refusal(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
-  const cl_queue_properties onDevice[] = {
-      CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
-  EXPECT_EQ(refusal(clCreateCommandQueueWithProperties, context, device, onDevice),
-            CL_INVALID_QUEUE_PROPERTIES);
+TEST_F(Devices, PipesAndQueuesOnTheDeviceAreNotForTheHost) {
+  cl_mem pipe = make(clCreatePipe, context, 0, 4, 9, nullptr);
+  EXPECT_EQ(info<cl_uint>(clGetPipeInfo, pipe, CL_PIPE_MAX_PACKETS), 9U);
+  EXPECT_EQ(clGetImageInfo(pipe, CL_IMAGE_WIDTH, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(clSetKernelArg(makeKernel(kIncrement), 0, sizeof(cl_mem), &pipe),
+            CL_INVALID_MEM_OBJECT);
+  const cl_queue_properties properties[] = {
+      CL_QUEUE_PROPERTIES,
+      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+  cl_command_queue onDevice = make(clCreateCommandQueueWithProperties, context, device, properties);
+  EXPECT_EQ(make(clCreateCommandQueueWithProperties, context, device, properties), onDevice);
+  EXPECT_EQ(info<cl_command_queue>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE_DEFAULT),
+            onDevice);
+  EXPECT_EQ(clEnqueueMarkerWithWaitList(onDevice, 0, nullptr, nullptr), CL_INVALID_COMMAND_QUEUE);
 }
 
 TEST_F(Devices, PartitionsMustDivideTheDevice) {
@@ -52,6 +61,16 @@ TEST_F(Devices, SubDevicesShareAContext) {
   cl_kernel kernel = makeKernel(kIncrement, {buffer});
   launch(kernel, 100000, {launch(kernel, 100000, {}, other)});
   EXPECT_EQ(download(buffer), Ints(100000, 2));
+}
+
+TEST_F(Devices, TheDispatchTableEndsWithTheCallOfVersion31) {
+  void *const *table = *reinterpret_cast<void *const *const *>(platform);
+  EXPECT_EQ(
+      table[offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1],
+      clGetExtensionFunctionAddressForPlatform(platform, "clGetKernelSuggestedLocalWorkSizeKHR"));
+  EXPECT_EQ(info<cl_version>(clGetDeviceInfo, device, CL_DEVICE_NUMERIC_VERSION),
+            CL_MAKE_VERSION(3, 1, 0));
+  EXPECT_GT(info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID), 0xffffU);
 }
 
 TEST_F(Devices, AQueueKeepsItsContextAlive) {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
 import os
 import random
 import sys
@@ -33,6 +34,7 @@ def parse_options() -> argparse.Namespace:
     add("files", nargs="*", type=Path, metavar="FILE", help="saved cases to run")
     add("--floats", action="store_true", help="compare variants on arbitrary floats")
     add("--tally", action="store_true", help="count transformations, and fail if one never fires")
+    add("--sub-groups", action="store_true", help="only kernels that require a sub-group size")
     add("--seed", type=int, default=0, help="the first seed (default: %(default)s)")
     add("--count", type=int, help="how many kernels (default: 100, or none beside files)")
     add("--batch", type=int, default=25, help="kernels that share settings (default: %(default)s)")
@@ -124,7 +126,13 @@ def generator_for(options: argparse.Namespace) -> Generate:
     return floats.generate if options.floats else kernel.generate
 
 
-def check_seeds(options: argparse.Namespace, seeds: range, tally: Tally | None) -> int:
+def wanted_seeds(options: argparse.Namespace) -> Iterator[int]:
+    for seed in itertools.count(options.seed):
+        if not options.sub_groups or "reqd_sub_group" in generator_for(options)(seed, ())[0].source:
+            yield seed
+
+
+def check_seeds(options: argparse.Namespace, seeds: list[int], tally: Tally | None) -> int:
     generate = generator_for(options)
     cases = [generate(seed, ())[0] for seed in seeds]
     found = failures(cases, choose_settings(seeds[0], cases[0].has_oracle, options), tally)
@@ -168,7 +176,7 @@ def main() -> int:
 
     os.environ.update(OCL_ICD_VENDORS=str(options.driver.resolve()), OPENBLAS_NUM_THREADS="1")
     count = options.count if options.count is not None else 0 if options.files else 100
-    seeds = range(options.seed, options.seed + count)
+    seeds = list(itertools.islice(wanted_seeds(options), count))
     tally = Tally() if options.tally else None
     with empty_cache():
         failed = check_files(options)

@@ -12,6 +12,7 @@ from generator.values import Value
 
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
 LANE = "get_sub_group_local_id()"
+SUB_GROUP_SIZES = [4, 8, 16, 32, 64, None, None]
 
 
 def barrier(draft: Draft, scope: Scope) -> Lines:
@@ -42,6 +43,15 @@ def collective(draft: Draft, scope: Scope) -> Lines:
     return lines + update(draft, draft.choice(targets), v.integral(result))
 
 
+def with_sub_group_size(source: str, seed: int) -> str:
+    """Most kernels that use sub-groups ask for a size."""
+    size = SUB_GROUP_SIZES[seed % len(SUB_GROUP_SIZES)]
+    if size is None or "sub_group" not in source:
+        return source
+    attribute = f"__attribute__((intel_reqd_sub_group_size({size})))"
+    return source.replace("kernel void k(", f"{attribute}\nkernel void k(")
+
+
 def sub_group(draft: Draft, scope: Scope) -> Lines:
     """Uses whose outcome is the same for any size of sub-group. The oracle's is one."""
     assert scope.group
@@ -57,7 +67,7 @@ def sub_group(draft: Draft, scope: Scope) -> Lines:
         forms = [("{f}_reduce_{op}({value})", "0")]
         forms += [("{f}_scan_inclusive_{op}({value})", "get_sub_group_size() - 1")]
         if function == "add":
-            forms += [("popcount({f}_ballot({test}).s0)", "0")]
+            forms += [("{f}_ballot_bit_count({f}_ballot({test}))", "0")]
         if function in ("add", "min", "max"):
             form, leader = draft.choice(forms)
             total = form.format(f="sub_group", op=function, value=value, test=test)
@@ -73,7 +83,8 @@ def sub_group(draft: Draft, scope: Scope) -> Lines:
             f"sub_group_scan_inclusive_add({value}) - sub_group_scan_exclusive_add({value})",
             f"sub_group_broadcast((uint){index}, 0u) + {LANE}",
             f"sub_group_shuffle((uint){index}, {other}) - {other} + {LANE}",
-            f"(sub_group_ballot({test}).s0 >> {LANE}) & 1",
+            f"intel_sub_group_shuffle((uint){index}, {other}) - {other} + {LANE}",
+            f"sub_group_inverse_ballot(sub_group_ballot({test}))",
             f"sub_group_reduce_max({value}) >= {value} && sub_group_any({test}) | !{test}",
         ]
     )

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from generator import control, idioms, statements
 from generator import values as v
 from generator.case import Argument, Case
-from generator.cooperation import BARRIER
+from generator.cooperation import BARRIER, with_sub_group_size
 from generator.expressions import ANY_TYPE, Expressions
 from generator.scope import Aggregate, Array, Draft, Exit, Group, Lines, Scope, braced
 from generator.short_vectors import Filter, stage
@@ -356,5 +356,6 @@ def generate(seed: int, pruned: Collection[int] = ()) -> tuple[Case, dict[int, r
     if _is_used("Record", source):
         fields = " ".join(f"{type.name} {name};" for name, type in statements.RECORD_FIELDS.items())
         source = f"typedef struct {{ {fields} }} Record;\n\n{source}"
+    source = with_sub_group_size(source, seed)
     local = shape.local if kernel.sees_groups or draft.chance(0.6) else None
     return Case(f"seed-{seed}", source, shape.size, local, shape.offset, arguments), draft.sites

@@ -126,6 +126,9 @@ ATOMIC(cmpxchg, old == guess ? x : old, uint guess, uint x)
 #define sub_group_elect() 1
 #define sub_group_any(x) (x)
 #define sub_group_ballot(x) ((uint4)((x) != 0))
+#define sub_group_ballot_bit_count(mask) (mask).s0
+#define sub_group_inverse_ballot(mask) (mask).s0
+#define intel_sub_group_shuffle(x, lane) (x)
 #define sub_group_broadcast(x, lane) (x)
 #define sub_group_shuffle(x, lane) (x)
 #define sub_group_scan_exclusive_add(x) 0u

@@ -26,6 +26,7 @@ FORMATS = [
     (Order.RG, Type.SIGNED_INT32, np.int32, "i"),
     (Order.RGBA, Type.UNSIGNED_INT16, np.uint16, "ui"),
 ]
+DEPTH = 0x10BD
 COLOURS = {"f": ("float4", np.float32), "i": ("int4", np.int32), "ui": ("uint4", np.uint32)}
 
 
@@ -151,3 +152,40 @@ def test_queries(device):
     out = np.zeros((3, 4), np.int32)
     device.launch(source, 1, None, *images, out)
     assert out.tolist() == [[9, 5, 3, 0], [9, 5, 3, 3], [1, 1, 0, 0]]
+
+
+@pytest.mark.parametrize(("order", "channels"), [(Order.sRGBA, [0, 1, 2, 3]), (Order.sBGRA, [2, 1, 0, 3])])
+def test_srgb_is_linear_light_inside_a_kernel(device, order, channels):
+    source = """kernel void k(image2d_t in, write_only image2d_t out, global float4 *seen) {
+        const sampler_t blend = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+        const int x = get_global_id(0);
+        seen[x] = read_imagef(in, (int2)(x, 0));
+        seen[256 + x] = read_imagef(in, blend, (float2)(x + 0.5f, 1));
+        write_imagef(out, (int2)(x, 0), seen[x]);
+    }"""
+    pixels = np.zeros((2, 256, 4), np.uint8)
+    pixels[0] = np.arange(256)[:, None] * [1, 3, 5, 7] % 256
+    images = [make_image(device, each, order, Type.UNORM_INT8) for each in (pixels, 0 * pixels)]
+    seen = np.zeros((2, 256, 4), np.float32)
+    device.launch(source, 256, None, *images, seen)
+    stored = pixels[0][:, channels] / 255
+    linear = np.where(stored <= 0.04045, stored / 12.92, ((stored + 0.055) / 1.055) ** 2.4)
+    linear[:, 3] = stored[:, 3]
+    np.testing.assert_allclose(seen, [linear, linear / 2], rtol=1e-5)
+    written = np.empty_like(pixels)
+    cl.enqueue_copy(device.queue, written, images[1], origin=(0, 0), region=(256, 2))
+    np.testing.assert_array_equal(written, pixels)
+
+
+@pytest.mark.parametrize(("channel_type", "dtype"), [(Type.FLOAT, np.float32), (Type.UNORM_INT16, np.uint16)])
+def test_depth_images_hold_one_number(device, channel_type, dtype):
+    source = """kernel void k(image2d_depth_t in, write_only image2d_depth_t out) {
+        const int2 at = (int2)(get_global_id(0), get_global_id(1));
+        write_imagef(out, at, 2 * read_imagef(in, at));
+    }"""
+    pixels = np.arange(60, dtype=dtype).reshape(3, 20, 1)
+    images = [make_image(device, pixels, DEPTH, channel_type) for _ in range(2)]
+    device.launch(source, (20, 3), None, *images)
+    written = np.empty_like(pixels)
+    cl.enqueue_copy(device.queue, written, images[1], origin=(0, 0), region=(20, 3))
+    np.testing.assert_array_equal(written, 2 * pixels)

@@ -345,3 +345,20 @@ def test_pointer_into_shared_memory_has_the_bounds_of_its_allocation(python):
     """
     report = python(script, env={"LANEWISE_CHECK": 1}, status=1).stderr
     assert "offset -132 of argument 'p', which points 128 bytes into an allocation of 256" in report
+
+
+def test_pointer_inside_a_struct_has_the_bounds_of_its_allocation(python):
+    script = """
+        import numpy as np, pyopencl as cl
+        from device import Device
+
+        device = Device()
+        shared = cl.fsvm_empty(device.context, 64, np.int32)
+        source = "struct S { global int *p; }; kernel void k(struct S s) { s.p[get_global_id(0)] = 5; }"
+        pointer = np.uint64(shared.ctypes.data + 16)
+        device.launch(source, 60, None, pointer, options="-cl-std=CL3.0")
+        assert (shared[4:] == 5).all()
+        device.launch(source, 61, None, pointer, options="-cl-std=CL3.0")
+    """
+    report = python(script, env={"LANEWISE_CHECK": 1}, status=1).stderr
+    assert re.search(r"\(60, 0, 0\) writes 4 bytes at offset 256 of the allocation at 0x\w+, which has 256", report)

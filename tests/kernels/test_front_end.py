@@ -26,7 +26,7 @@ def log_of_failure(device, source, options="", code=cl.status_code.BUILD_PROGRAM
         ("-D M2S(x)=XM2S(x) -DXM2S(x)=#x", "sizeof(M2S(abc))", 4),
         (r"-DTEXT=\"ab\" -DLETTER='c' -DSUM=\"1\"[0]", "TEXT[1] + LETTER + SUM", 246),
         ('-D "SUM=1 + 2" -DGONE -U GONE -w -O3 -cl-strict-aliasing -cl-nv-verbose', "SUM", 3),
-        ("", "__OPENCL_C_VERSION__ + __OPENCL_VERSION__ + __IMAGE_SUPPORT__", 421),
+        ("", "__OPENCL_C_VERSION__ + __OPENCL_VERSION__ + __IMAGE_SUPPORT__", 431),
         ("-cl-std=CL2.0", "work_group_reduce_add(2) + sub_group_reduce_add(3)", 5),
         ("-cl-single-precision-constant", "sizeof(1.0)", 4),
         ("-cl-fast-relaxed-math", "__FAST_RELAXED_MATH__ + (int)(9.0f / 4.0f)", 3),

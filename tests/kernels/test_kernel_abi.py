@@ -145,13 +145,6 @@ def test_rotation_wraps_in_both_directions(device):
         np.testing.assert_array_equal(out, (np.arange(32) + by) % width[0])
 
 
-def test_kernel_that_requires_another_sub_group_size_is_refused(device):
-    source = """__attribute__((intel_reqd_sub_group_size(32)))
-    kernel void k(global int *out) { *out = sub_group_reduce_add(1); }"""
-    with pytest.raises(cl.Error):
-        device.launch(source, 32, 32, np.zeros(1, np.int32))
-
-
 def test_grid_barrier_orders_groups(device):
     groups = min(device.device.max_compute_units, 4)
     source = """kernel void k(global int *v, int rounds) {

@@ -129,3 +129,21 @@ def test_each_node_is_a_sub_device_that_uses_its_parents_build(host, tmp_path):
     """
     result = host(script, LANEWISE_SYSFS=tmp_path / "sys", LANEWISE_THREADS=len(CORES))
     assert result.stdout == f"[1, {len(CORES) - 1}] [2]\n"
+
+
+def test_the_host_may_end_the_thread_that_calls_it_back(host):
+    """Python does so to any thread that comes back for its lock while the interpreter ends."""
+    script = """
+    import ctypes
+    device = Device()
+    api, libc = ctypes.CDLL("libOpenCL.so.1"), ctypes.CDLL(None)
+    gate = cl.UserEvent(device.context)
+    marker = cl.enqueue_marker(device.queue, wait_for=[gate])
+    api.clSetEventCallback(ctypes.c_void_p(marker.int_ptr), 0, libc.pthread_exit, None)
+    gate.set_status(0)
+    device.queue.finish()
+    time.sleep(0.2)
+    works(device, 1)
+    print("alive")
+    """
+    assert host(script).stdout == "alive\n"

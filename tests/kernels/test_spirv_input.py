@@ -1,5 +1,7 @@
 """Programs given as SPIR-V."""
 
+import ctypes
+
 import numpy as np
 import pyopencl as cl
 import pytest
@@ -39,6 +41,44 @@ SPECIALISED = """
     OpStore %out %chosen
     %start = OpBitcast %char_pointer %format
     %printed = OpExtInst %int %std printf %start
+    OpReturn
+    OpFunctionEnd
+"""
+
+# Its blocks are out of order, its merge block is none, and its variable is not listed. The words
+# after ! make that variable one which the host knows as "g".
+FLAWED = """
+    OpCapability Addresses
+    OpCapability Kernel
+    OpCapability Linkage
+    OpCapability !6146
+    OpMemoryModel Physical64 OpenCL
+    OpEntryPoint Kernel %k "k"
+    OpDecorate %total LinkageAttributes "total" Export
+    OpDecorate %total !6147 !2 !0x67
+    %void = OpTypeVoid
+    %bool = OpTypeBool
+    %int = OpTypeInt 32 0
+    %seven = OpConstant %int 7
+    %pointer = OpTypePointer CrossWorkgroup %int
+    %total = OpVariable %pointer CrossWorkgroup %seven
+    %type = OpTypeFunction %void %pointer
+    %k = OpFunction %void None %type
+    %out = OpFunctionParameter %pointer
+    %entry = OpLabel
+    %given = OpLoad %int %out
+    %small = OpULessThan %bool %given %seven
+    OpSelectionMerge %entry None
+    OpBranchConditional %small %first %end
+    %second = OpLabel
+    %sum = OpIAdd %int %old %given
+    OpStore %total %sum
+    OpStore %out %sum
+    OpBranch %end
+    %first = OpLabel
+    %old = OpLoad %int %total
+    OpBranch %second
+    %end = OpLabel
     OpReturn
     OpFunctionEnd
 """
@@ -96,8 +136,8 @@ def needs_reader(device):
 
 @pytest.fixture
 def assemble(execute, tmp_path):
-    def run(text):
-        execute("spirv-as", "--target-env", "spv1.4", "-o", "k.spv", "-", input=text)
+    def run(text, version="1.4"):
+        execute("spirv-as", "--target-env", f"spv{version}", "-o", "k.spv", "-", input=text)
         return (tmp_path / "k.spv").read_bytes()
 
     return run
@@ -154,3 +194,48 @@ def test_refusal_names_its_cause(device, assemble, old, new, reason):
     with pytest.raises(cl.Error) as caught:
         build(device, assemble(SPECIALISED.replace(old, new)))
     assert reason in caught.value.__notes__[0]
+
+
+@pytest.mark.parametrize("version", ["1.2", "1.5", "1.6"])
+def test_harmless_flaws_are_repaired(device, assemble, version):
+    out = np.int32([5])
+    device.launch(build(device, assemble(FLAWED, version)), 1, 1, out)
+    assert out[0] == 12
+
+
+def test_the_host_reaches_a_device_global_by_name(device, assemble):
+    kernel = build(device, assemble(FLAWED))
+    find = ctypes.CDLL("libOpenCL.so.1").clGetExtensionFunctionAddressForPlatform
+    find.argtypes, find.restype = [ctypes.c_void_p, ctypes.c_char_p], ctypes.c_void_p
+    prototype = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 10)
+    value = np.zeros(1, np.int32)
+
+    def transfer(way, name=b"g", size=4):
+        call = prototype(find(device.platform.int_ptr, b"clEnqueue%bGlobalVariableINTEL" % way))
+        program = kernel.get_info(cl.kernel_info.PROGRAM)
+        return call(device.queue.int_ptr, program.int_ptr, name, 1, size, 0, value.ctypes.data, 0, 0, 0)
+
+    assert (transfer(b"Read"), value[0]) == (0, 7)
+    value[0] = 100
+    assert transfer(b"Write") == 0
+    device.launch(kernel, 1, 1, np.int32([3]))
+    assert (transfer(b"Read"), value[0]) == (0, 103)
+    assert transfer(b"Read", name=b"other") == cl.status_code.INVALID_ARG_VALUE
+    assert transfer(b"Write", size=5) == cl.status_code.INVALID_VALUE
+
+
+def test_damaged_modules_build_or_give_a_log(device, assemble):
+    words = np.frombuffer(assemble(FLAWED), np.uint32)
+    rng = np.random.default_rng(3)
+    refusals = 0
+    for _ in range(60):
+        damaged = words.copy()
+        place = rng.integers(5, words.size)
+        damaged[place] = damaged[place] & 0xFFFF0000 | rng.integers(0, 24)
+        try:
+            build(device, damaged.tobytes())
+        except cl.Error as error:
+            log = "".join(getattr(error, "__notes__", []))
+            assert "crashed" not in log
+            refusals += "error:" in log
+    assert refusals > 30

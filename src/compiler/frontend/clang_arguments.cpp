@@ -47,6 +47,12 @@ void addFeatures(Arguments &arguments, unsigned version, const FrontendTarget &t
   for (const std::string_view feature : kLanguageFeatures)
     if (targetHas(feature) && (version >= 200 || feature.starts_with("__opencl_c_integer_dot")))
       enable(feature);
+  // Under OpenCL C 2.0, clang ties the functions of sub-groups on pipes and blocks to this name,
+  // which also promises progress that we do not.
+  if (version == 200 && targetHas("__opencl_c_subgroups")) {
+    enabled += ",+cl_khr_subgroups";
+    arguments.emplace_back("-Ucl_khr_subgroups");
+  }
   arguments.push_back(enabled);
   if (targetHas("__opencl_c_subgroups"))
     arguments.emplace_back("-D__opencl_subgroup_builtins=1");

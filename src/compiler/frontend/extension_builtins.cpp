@@ -15,20 +15,22 @@ public:
 
   std::vector<FunctionDecl *> run() && {
     StringRef rest = name.getName();
-    if (rest.consume_front("intel_sub_group_") && has("cl_intel_subgroups")) {
+    if (rest.consume_front("intel_sub_group_") && isOffered("cl_intel_subgroups")) {
       if (rest.consume_front("block_"))
         addBlockAccess(rest);
       else
         addExchange(rest);
-    } else if (rest.consume_front("work_group_") && has("cl_khr_work_group_uniform_arithmetic") &&
-               consumeKind(rest)) {
+    } else if (rest.consume_front("work_group_") &&
+               isOffered("cl_khr_work_group_uniform_arithmetic") && consumeKind(rest)) {
       addUniformArithmetic(rest);
     }
     return std::move(overloads);
   }
 
 private:
-  bool has(StringRef extension) const { return sema.getPreprocessor().isMacroDefined(extension); }
+  bool isOffered(StringRef extension) const {
+    return sema.getPreprocessor().isMacroDefined(extension);
+  }
 
   static bool consumeKind(StringRef &rest) {
     return rest.consume_front("reduce_") || rest.consume_front("scan_inclusive_") ||

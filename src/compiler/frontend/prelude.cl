@@ -17,6 +17,19 @@ typedef __int128 __int128_t;
 typedef unsigned __int128 __uint128_t;
 #endif
 
+// Clang cannot make constants of these types.
+#if defined(__opencl_c_pipes) && defined(__opencl_c_device_enqueue)
+#undef CLK_NULL_EVENT
+#undef CLK_NULL_QUEUE
+#undef CLK_NULL_RESERVE_ID
+clk_event_t __attribute__((const)) __lanewise_null_event(void);
+queue_t __attribute__((const)) __lanewise_null_queue(void);
+reserve_id_t __attribute__((const)) __lanewise_null_reservation(void);
+#define CLK_NULL_EVENT __lanewise_null_event()
+#define CLK_NULL_QUEUE __lanewise_null_queue()
+#define CLK_NULL_RESERVE_ID __lanewise_null_reservation()
+#endif
+
 // Programs call these without the prefix, which keeps them clear of their macros: see
 // builtin_lookup.h.
 #ifdef cl_lanewise_grid

@@ -6,6 +6,7 @@
 #include "compiler/frontend/read_llvm_ir.h"
 #include "compiler/frontend/read_spirv.h"
 #include "compiler/kernel/address_spaces.h"
+#include "compiler/kernel/blocks.h"
 #include "compiler/kernel/kernels.h"
 #include "compiler/kernel/program_options.h"
 #include "compiler/support/failure.h"
@@ -90,6 +91,7 @@ std::unique_ptr<Module> readUnit(const SourceUnit &unit, const BuildOptions &opt
   Module &module = **read;
   keepInlineDefinitions(module);
   lowerEmptyAssembly(module);
+  compareHandlesByBits(module);
   markConstants(module);
   defineFourthElements(module);
   normaliseKernels(module);

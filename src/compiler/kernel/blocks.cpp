@@ -4,6 +4,8 @@
 #include "compiler/kernel/builtin_calls.h"
 #include "compiler/kernel/kernels.h"
 
+#include <llvm/IR/InstIterator.h>
+
 using namespace llvm;
 
 namespace lanewise {
@@ -21,6 +23,20 @@ bool usesDeviceQueue(StringRef builtin) {
                        "retain_event", "release_event", "set_user_event_status",
                        "capture_event_profiling_info"},
                       builtin);
+}
+
+void compareHandlesByBits(Module &module) {
+  for (Function &function : module)
+    for (Instruction &test : instructions(function)) {
+      Type *type = isa<ICmpInst>(test) ? test.getOperand(0)->getType() : nullptr;
+      if (!type || !type->isTargetExtTy())
+        continue;
+      IRBuilder<> builder(&test);
+      const FunctionCallee bitsOf = module.getOrInsertFunction(
+          (kHandleBitsPrefix + type->getTargetExtName()).str(), builder.getInt64Ty(), type);
+      for (Use &handle : test.operands())
+        handle.set(builder.CreateCall(bitsOf, {handle}));
+    }
 }
 
 void separateBlocks(Module &module) {

@@ -103,6 +103,12 @@ void TaskThread::serveWithoutThread() {
 }
 
 void TaskThread::serve() {
+  // Only a task that calls pthread_exit() leaves the loop. The next task starts another thread.
+  const auto retire = [](TaskThread *thread) {
+    ++thread->finished_;
+    thread->isStarted_ = false;
+  };
+  const std::unique_ptr<TaskThread, decltype(retire)> retirement(this);
   while (true) {
     if (int32_t seen = 0; const std::function<void()> task = takeTask(seen))
       run(task);

@@ -1,14 +1,17 @@
 // A context's memory that kernels and the host know by its address.
 #pragma once
 
-#include "runtime/device.h"
 #include "runtime/host/allocation.h"
+#include "runtime/support/opencl.h"
 
 #include <map>
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace lanewise {
 
+class Device;
 class Memory;
 
 struct SharedBlock {

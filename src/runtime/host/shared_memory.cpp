@@ -1,4 +1,4 @@
-#include "runtime/shared_memory.h"
+#include "runtime/host/shared_memory.h"
 
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/locks.h"
