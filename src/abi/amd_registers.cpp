@@ -99,13 +99,17 @@ uint32_t encodeFloatMode(const FloatMode &mode) {
 std::vector<RegisterValue> dispatchRegisters(const std::array<uint64_t, 3> &globalSize,
                                              const GroupSize &localSize) {
   std::vector<RegisterValue> registers;
+  const bool hasPartialGroups = !std::ranges::equal(
+      globalSize, localSize, [](uint64_t items, uint32_t size) { return items % size == 0; });
   for (uint32_t dimension = 0; dimension < 3; ++dimension) {
     const uint32_t step = dimension * kDimensionStride;
     const auto fullGroups = static_cast<uint32_t>(globalSize[dimension] / localSize[dimension]);
     const auto partial = static_cast<uint32_t>(globalSize[dimension] % localSize[dimension]);
     uint32_t threads = 0;
     kFullGroup.set(threads, localSize[dimension]);
-    kPartialGroup.set(threads, partial);
+    // One switch makes the last group partial in all dimensions, so those that divide give their
+    // whole size.
+    kPartialGroup.set(threads, partial != 0 || !hasPartialGroups ? partial : localSize[dimension]);
     registers.push_back({kComputeDimX + step, fullGroups + (partial != 0)});
     registers.push_back({kComputeStartX + step, 0});
     registers.push_back({kComputeNumThreadX + step, threads});

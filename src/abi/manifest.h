@@ -66,6 +66,8 @@ enum class ImplicitValue : uint8_t {
   GroupCount,
   StageInOrigin,
   StageInSize,
+  /// Added to the hardware's group id, where a range takes several launches.
+  FirstGroup,
   // The rest have no dimension.
   WorkDimensions,
   SubGroupWidth,
@@ -76,6 +78,15 @@ enum class ImplicitValue : uint8_t {
   CheckState,
   /// On the CPU.
   RuntimeCalls,
+  // What AMD's code generator may read for itself.
+  ArgumentBlock,
+  DispatchPacket,
+  Queue,
+  DispatchId,
+  ScratchDescriptor,
+  FlatScratch,
+  PrivateBase,
+  LocalBase,
 };
 
 /// HSA passes the global size as its quotient and remainder by the enqueued local size.

@@ -51,6 +51,8 @@ void fields(auto &visit, VariantKey &key) {
   visit("row_multiple", key.rowMultiple);
   visit("zero_offset", key.zeroOffset);
   visit("small_ids", key.smallIds);
+  visit("uniform_groups", key.uniformGroups);
+  visit("is_split", key.isSplit);
   visit("small_buffers", key.smallBuffers);
   visit("disjoint_buffers", key.disjointBuffers);
   visit("known_arguments", key.knownArguments);

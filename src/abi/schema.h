@@ -31,11 +31,32 @@ constexpr auto names(TexelType) {
   return std::array{"none", "float", "signed", "unsigned", "several"};
 }
 constexpr auto names(ImplicitValue) {
-  return std::array{
-      "local_id",        "group_id",        "global_id",   "local_size",      "enqueued_local_size",
-      "global_size",     "global_offset",   "group_count", "stage_in_origin", "stage_in_size",
-      "work_dimensions", "sub_group_width", "sync_buffer", "printf_buffer",   "program_variables",
-      "check_state",     "runtime_calls"};
+  return std::array{"local_id",
+                    "group_id",
+                    "global_id",
+                    "local_size",
+                    "enqueued_local_size",
+                    "global_size",
+                    "global_offset",
+                    "group_count",
+                    "stage_in_origin",
+                    "stage_in_size",
+                    "first_group",
+                    "work_dimensions",
+                    "sub_group_width",
+                    "sync_buffer",
+                    "printf_buffer",
+                    "program_variables",
+                    "check_state",
+                    "runtime_calls",
+                    "argument_block",
+                    "dispatch_packet",
+                    "queue",
+                    "dispatch_id",
+                    "scratch_descriptor",
+                    "flat_scratch",
+                    "private_base",
+                    "local_base"};
 }
 constexpr auto names(ImplicitPart) { return std::array{"whole", "full_groups", "remainder"}; }
 constexpr auto names(BinaryKind) { return std::array{"object", "library", "executable"}; }

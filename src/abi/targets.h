@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace lanewise {
 
@@ -30,6 +32,10 @@ struct TargetInfo {
   uint32_t maxGroupItems = 1024;
   /// The major number of an AMD GPU's gfx name.
   uint32_t generation = 0;
+
+  /// For the name of an extension, of an optional feature of OpenCL C, or `__int128`.
+  bool lacks(std::string_view feature) const;
+  std::vector<std::string> missingFeatures() const;
 
   bool isAmd() const {
     return family == TargetFamily::R600 || family == TargetFamily::GcnConfig ||

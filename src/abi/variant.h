@@ -89,6 +89,10 @@ struct VariantKey {
   bool zeroOffset = false;
   /// Offset plus global size is at most kSmallIdLimit in each dimension.
   bool smallIds = false;
+  /// On a GPU: every group is whole, and if `localSize` is not set, of any size.
+  bool uniformGroups = false;
+  /// On a GPU: the range has more groups than one launch can.
+  bool isSplit = false;
   /// All memory that the kernel can reach lies in objects smaller than kSmallBufferBytes.
   bool smallBuffers = false;
   /// No buffer or image argument that is written overlaps another argument.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import itertools
 import os
 import random
 import sys
@@ -34,7 +33,7 @@ def parse_options() -> argparse.Namespace:
     add("files", nargs="*", type=Path, metavar="FILE", help="saved cases to run")
     add("--floats", action="store_true", help="compare variants on arbitrary floats")
     add("--tally", action="store_true", help="count transformations, and fail if one never fires")
-    add("--sub-groups", action="store_true", help="only kernels that require a sub-group size")
+    add("--sub-groups", action="store_true", help="every kernel requires a sub-group size")
     add("--seed", type=int, default=0, help="the first seed (default: %(default)s)")
     add("--count", type=int, help="how many kernels (default: 100, or none beside files)")
     add("--batch", type=int, default=25, help="kernels that share settings (default: %(default)s)")
@@ -123,16 +122,12 @@ def report(path: Path, settings: Settings, verdict: str) -> None:
 
 
 def generator_for(options: argparse.Namespace) -> Generate:
+    if options.sub_groups:
+        return kernel.generate_on_sub_groups
     return floats.generate if options.floats else kernel.generate
 
 
-def wanted_seeds(options: argparse.Namespace) -> Iterator[int]:
-    for seed in itertools.count(options.seed):
-        if not options.sub_groups or "reqd_sub_group" in generator_for(options)(seed, ())[0].source:
-            yield seed
-
-
-def check_seeds(options: argparse.Namespace, seeds: list[int], tally: Tally | None) -> int:
+def check_seeds(options: argparse.Namespace, seeds: range, tally: Tally | None) -> int:
     generate = generator_for(options)
     cases = [generate(seed, ())[0] for seed in seeds]
     found = failures(cases, choose_settings(seeds[0], cases[0].has_oracle, options), tally)
@@ -176,7 +171,7 @@ def main() -> int:
 
     os.environ.update(OCL_ICD_VENDORS=str(options.driver.resolve()), OPENBLAS_NUM_THREADS="1")
     count = options.count if options.count is not None else 0 if options.files else 100
-    seeds = list(itertools.islice(wanted_seeds(options), count))
+    seeds = range(options.seed, options.seed + count)
     tally = Tally() if options.tally else None
     with empty_cache():
         failed = check_files(options)

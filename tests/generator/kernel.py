@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from generator import control, idioms, statements
 from generator import values as v
@@ -359,3 +359,14 @@ def generate(seed: int, pruned: Collection[int] = ()) -> tuple[Case, dict[int, r
     source = with_sub_group_size(source, seed)
     local = shape.local if kernel.sees_groups or draft.chance(0.6) else None
     return Case(f"seed-{seed}", source, shape.size, local, shape.offset, arguments), draft.sites
+
+
+def generate_on_sub_groups(seed: int, pruned: Collection[int] = ()) -> tuple[Case, dict[int, range]]:
+    """The same kernel, made to run in sub-groups of a required size even if it has no use for them."""
+    case, sites = generate(seed, pruned)
+    if "reqd_sub_group" in case.source:
+        return case, sites
+    head, body = case.source.split("kernel void k(")
+    body = body.replace("{\n", "{\n  if (get_sub_group_size() > 64) return;\n", 1)
+    source = with_sub_group_size(f"{head}kernel void k({body}", seed % 5)
+    return replace(case, source=source), sites

@@ -10,6 +10,7 @@
 #include "compiler/gpu/gpu_program.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -21,6 +22,25 @@ namespace {
 constexpr StringLiteral kConfigSection = "\t.section\t.AMDGPU.config,\"\",@progbits";
 constexpr StringLiteral kFunctionStart = "; -- Begin function ";
 constexpr StringLiteral kDimensionNames = "XYZ";
+
+constexpr StringLiteral kUserRegisterDirective = ".amdhsa_user_sgpr_";
+constexpr uint32_t kHiddenBytes = 256;
+
+struct UserRegisters {
+  StringLiteral directive;
+  ImplicitValue value;
+  unsigned count;
+};
+
+/// Those that are enabled lie in this order from s0 on.
+constexpr auto kUserRegisters = std::to_array<UserRegisters>({
+    {"private_segment_buffer", ImplicitValue::ScratchDescriptor, 4},
+    {"dispatch_ptr", ImplicitValue::DispatchPacket, 2},
+    {"queue_ptr", ImplicitValue::Queue, 2},
+    {"kernarg_segment_ptr", ImplicitValue::ArgumentBlock, 2},
+    {"dispatch_id", ImplicitValue::DispatchId, 2},
+    {"flat_scratch_init", ImplicitValue::FlatScratch, 2},
+});
 
 class Listing {
 public:
@@ -38,6 +58,10 @@ public:
       }
       if (line.contains(kFunctionStart))
         beginFunction(line.split(kFunctionStart).second);
+      if (line.ltrim().starts_with(".value_kind:")) {
+        rewriteValueKind(line);
+        continue;
+      }
       if (!entry_ || !(rewriteFigure(line) || rewriteDirective(line.ltrim())))
         out_ << line << '\n';
     }
@@ -96,6 +120,17 @@ private:
     out_ << "\t.text\n";
   }
 
+  /// For these kinds ROCm would pass a descriptor of the hardware's.
+  void rewriteValueKind(StringRef line) {
+    const auto [key, kind] = line.rsplit(' ');
+    out_ << key << ' '
+         << StringSwitch<StringRef>(kind)
+                .Case("image", "global_buffer")
+                .Case("sampler", "by_value")
+                .Default(kind)
+         << '\n';
+  }
+
   bool rewriteDirective(StringRef line) {
     const auto [name, value] = line.split(' ');
     if (name == ".amdhsa_kernel" && !isASCII(value)) {
@@ -103,7 +138,7 @@ private:
       out_ << formatv("\t{0} \"{1}\"\n", name, value);
       return true;
     }
-    if (name == ".amdhsa_kernarg_size")
+    if (name == ".amdhsa_kernarg_size" || name.starts_with(kUserRegisterDirective))
       figures_[name] = std::stoul(value.str());
     const bool isSingle = name == ".amdhsa_float_round_mode_32";
     if (!isSingle && name != ".amdhsa_float_round_mode_16_64")
@@ -157,6 +192,41 @@ private:
     return join(names, ",");
   }
 
+  void list(const ImplicitArgument &argument) {
+    if (!is_contained(map_range(entry_->implicitArguments, std::mem_fn(&ImplicitArgument::value)),
+                      argument.value))
+      entry_->implicitArguments.push_back(argument);
+  }
+
+  /// Without HSA there is only the block's address.
+  void listUserRegisters(bool isHsa) {
+    unsigned next = 0;
+    for (const auto &[name, value, count] : kUserRegisters)
+      if (isHsa ? figures_.lookup((kUserRegisterDirective + name).str()) != 0
+                : value == ImplicitValue::ArgumentBlock) {
+        list({.value = value, .registerName = formatv("s[{0}:{1}]", next, next + count - 1)});
+        next += count;
+      }
+  }
+
+  /// The code generator adds reads of the argument block that the IR does not show.
+  void listLateArguments(bool isHsa) {
+    if (!isHsa) {
+      // It finds a work-item's share of a private array that it has moved to local memory by the
+      // group's size.
+      if (entry_->localBytes != 0)
+        list({.value = ImplicitValue::EnqueuedLocalSize, .offset = 24, .elementBytes = 4});
+      return;
+    }
+    if (function_->hasFnAttribute("amdgpu-no-implicitarg-ptr"))
+      return;
+    const uint32_t hidden = entry_->argumentBlockBytes - kHiddenBytes;
+    if (!subtarget_.checkFeatures("+aperture-regs")) {
+      list({.value = ImplicitValue::PrivateBase, .offset = hidden + 192, .elementBytes = 4});
+      list({.value = ImplicitValue::LocalBase, .offset = hidden + 196, .elementBytes = 4});
+    }
+  }
+
   void endFunction() {
     if (!entry_)
       return;
@@ -174,10 +244,17 @@ private:
         return argument.offset >= entry_->argumentBlockBytes;
       });
     }
-    for (ImplicitArgument &argument : entry_->implicitArguments)
-      if (!argument.offset)
-        argument.registerName =
-            argument.value == ImplicitValue::LocalId ? localIdRegisters() : groupIdRegisters();
+    if (entry_->isKernel) {
+      const bool isHsa = figures_.contains(".amdhsa_kernarg_size");
+      if (figures_.lookup("COMPUTE_PGM_RSRC2:TIDIG_COMP_CNT") != 0)
+        list({.value = ImplicitValue::LocalId});
+      for (ImplicitArgument &argument : entry_->implicitArguments)
+        if (!argument.offset)
+          argument.registerName =
+              argument.value == ImplicitValue::LocalId ? localIdRegisters() : groupIdRegisters();
+      listUserRegisters(isHsa);
+      listLateArguments(isHsa);
+    }
     figures_.clear();
   }
 

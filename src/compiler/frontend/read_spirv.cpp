@@ -8,6 +8,8 @@
 #include "compiler/support/failure.h"
 #include "compiler/support/support_files.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <cstring>
 #include <dlfcn.h>
 #include <map>
@@ -58,6 +60,19 @@ Expected<const SpirVReader &> loadReader() {
 }
 
 } // namespace
+
+Error validateSpirV(StringRef binary) {
+  Expected<const SpirVReader &> reader = loadReader();
+  if (!reader) {
+    consumeError(reader.takeError());
+    return Error::success();
+  }
+  std::string problem;
+  if (reader->validate(SpirVModule::read(arrayRefFromStringRef(binary)).value().words(), problem))
+    return Error::success();
+  return failure("internal fault: the SPIR-V for this program is not valid: " +
+                 StringRef(problem).rtrim());
+}
 
 Expected<std::unique_ptr<Module>> readSpirV(const SourceUnit &unit, LLVMContext &context) {
   Expected<const SpirVReader &> reader = loadReader();

@@ -14,6 +14,9 @@ namespace lanewise {
 llvm::Expected<std::unique_ptr<llvm::Module>> readSpirV(const SourceUnit &unit,
                                                         llvm::LLVMContext &context);
 
+/// For a module of our own. A build without the validator accepts any.
+llvm::Error validateSpirV(llvm::StringRef binary);
+
 /// What kSpirVReaderFile exports as `lanewiseSpirVReader`. A failure sets `problem`.
 struct SpirVReader {
   bool (*validate)(std::span<const uint32_t> words, std::string &problem);

@@ -27,7 +27,7 @@ BuiltinOptions builtinOptionsOf(const Module &module) {
 }
 
 Error linkAndRetarget(Module &module, const Triple &triple, const BuiltinOptions &options) {
-  lowerNativeMaths(module, triple);
+  lowerNativeMaths(module, triple, options.relaxedMath);
   if (Error error = linkBuiltins(module, options))
     return error;
   retarget(module, triple);

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/MDBuilder.h>
 
 #include <numbers>
 
@@ -25,6 +26,10 @@ struct Emitter {
     return builder.CreateUnaryIntrinsic(id, value);
   }
   Value *exp2(Value *value) const { return apply(Intrinsic::exp2, value); }
+  Value *rsqrt() const {
+    return isNvidia ? builder.CreateIntrinsic(Intrinsic::nvvm_rsqrt_approx_f, {x})
+                    : divide(number(1), apply(Intrinsic::sqrt, x));
+  }
   Value *log2() const {
     // The NVPTX back end does not select llvm.log2.
     return isNvidia ? builder.CreateIntrinsic(Intrinsic::nvvm_lg2_approx_f, {x})
@@ -38,35 +43,52 @@ Formula formulaOf(StringRef name) {
   using namespace std::numbers;
   using E = const Emitter &;
   return StringSwitch<Formula>(name)
-      .Case("native_sin", [](E e) { return e.apply(Intrinsic::sin, e.x); })
-      .Case("native_cos", [](E e) { return e.apply(Intrinsic::cos, e.x); })
-      .Case("native_tan",
+      .Case("sin", [](E e) { return e.apply(Intrinsic::sin, e.x); })
+      .Case("cos", [](E e) { return e.apply(Intrinsic::cos, e.x); })
+      .Case("tan",
             [](E e) {
               Value *sine = e.apply(Intrinsic::sin, e.x);
               return e.divide(sine, e.apply(Intrinsic::cos, e.x));
             })
-      .Case("native_exp2", [](E e) { return e.exp2(e.x); })
-      .Case("native_exp", [](E e) { return e.exp2(e.scale(e.x, log2e)); })
-      .Case("native_exp10", [](E e) { return e.exp2(e.scale(e.x, ln10 / ln2)); })
-      .Case("native_log2", [](E e) { return e.log2(); })
-      .Case("native_log", [](E e) { return e.scale(e.log2(), ln2); })
-      .Case("native_log10", [](E e) { return e.scale(e.log2(), ln2 / ln10); })
-      .Case("native_powr", [](E e) { return e.exp2(e.builder.CreateFMul(e.y, e.log2())); })
-      .Case("native_sqrt", [](E e) { return e.apply(Intrinsic::sqrt, e.x); })
-      .Case("native_rsqrt",
-            [](E e) { return e.divide(e.number(1), e.apply(Intrinsic::sqrt, e.x)); })
-      .Case("native_recip", [](E e) { return e.divide(e.number(1), e.x); })
-      .Case("native_divide", [](E e) { return e.divide(e.x, e.y); })
+      .Case("exp2", [](E e) { return e.exp2(e.x); })
+      .Case("exp", [](E e) { return e.exp2(e.scale(e.x, log2e)); })
+      .Case("exp10", [](E e) { return e.exp2(e.scale(e.x, ln10 / ln2)); })
+      .Case("log2", [](E e) { return e.log2(); })
+      .Case("log", [](E e) { return e.scale(e.log2(), ln2); })
+      .Case("log10", [](E e) { return e.scale(e.log2(), ln2 / ln10); })
+      .Case("powr", [](E e) { return e.exp2(e.builder.CreateFMul(e.y, e.log2())); })
+      .Case("sqrt", [](E e) { return e.apply(Intrinsic::sqrt, e.x); })
+      .Case("rsqrt", [](E e) { return e.rsqrt(); })
+      .Case("recip", [](E e) { return e.divide(e.number(1), e.x); })
+      .Case("divide", [](E e) { return e.divide(e.x, e.y); })
       .Default(nullptr);
 }
 
-Value *emitForEachElement(IRBuilderBase &builder, CallInst &call, Formula formula, bool isNvidia) {
-  FastMathFlags approximate;
-  approximate.setApproxFunc();
-  approximate.setAllowReciprocal();
-  approximate.setAllowContract();
+/// The approximation is within the function's usual bound, denormals included.
+bool isAlwaysAccurate(StringRef name) { return name == "rsqrt" || name == "exp2"; }
+
+/// It is within the bound under relaxed maths.
+bool isAccurateIfRelaxed(StringRef name) {
+  return is_contained({"sqrt", "exp", "exp10", "log", "log2", "log10", "powr", "sin", "cos"}, name);
+}
+
+bool takesSingles(StringRef parameters) {
+  if (parameters.starts_with("Dv"))
+    parameters = parameters.split('_').second;
+  return parameters.starts_with('f');
+}
+
+Value *emitForEachElement(IRBuilderBase &builder, CallInst &call, Formula formula, bool isNvidia,
+                          bool keepsDenormals) {
   const IRBuilderBase::FastMathFlagGuard guard(builder);
-  builder.setFastMathFlags(approximate);
+  FastMathFlags flags;
+  flags.setAllowContract();
+  // Without these, AMD's back end scales denormals into the instructions' range. NVIDIA's always
+  // does.
+  flags.setApproxFunc(isNvidia || !keepsDenormals);
+  flags.setAllowReciprocal(flags.approxFunc());
+  builder.setFastMathFlags(flags);
+  builder.setDefaultFPMathTag(MDBuilder(builder.getContext()).createFPMath(2));
 
   Value *x = call.getArgOperand(0);
   Value *y = call.getArgOperand(call.arg_size() - 1);
@@ -85,13 +107,18 @@ Value *emitForEachElement(IRBuilderBase &builder, CallInst &call, Formula formul
 
 } // namespace
 
-void lowerNativeMaths(Module &module, const Triple &triple) {
+void lowerNativeMaths(Module &module, const Triple &triple, bool isRelaxed) {
   replaceBuiltinCalls(module, [&](const BuiltinName &builtin) -> CallLowering {
-    const Formula formula = formulaOf(builtin.name);
+    StringRef name = builtin.name;
+    const bool isRough = name.consume_front("native_") || (isRelaxed && isAccurateIfRelaxed(name));
+    // The oldest GPUs' instructions are rougher.
+    const bool suffices = isRough || (isAlwaysAccurate(name) && triple.getArch() != Triple::r600);
+    const Formula formula =
+        suffices && takesSingles(builtin.parameters) ? formulaOf(name) : nullptr;
     if (!formula)
       return nullptr;
-    return [formula, isNvidia = triple.isNVPTX()](IRBuilderBase &builder, CallInst &call) {
-      return emitForEachElement(builder, call, formula, isNvidia);
+    return [=, isNvidia = triple.isNVPTX()](IRBuilderBase &builder, CallInst &call) {
+      return emitForEachElement(builder, call, formula, isNvidia, !isRough);
     };
   });
 }

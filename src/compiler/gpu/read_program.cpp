@@ -1,8 +1,8 @@
 #include "compiler/gpu/read_program.h"
 
-#include "abi/features.h"
 #include "compiler/frontend/read_unit.h"
 #include "compiler/gpu/link_library.h"
+#include "compiler/kernel/builtin_calls.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/manifest/build_manifest.h"
 #include "compiler/kernel/replaced_builtins.h"
@@ -31,6 +31,18 @@ bool isOnlyForCpu(StringRef builtin, const Type &) {
                                            mentionsAny(builtin, {"_mul", "_and", "_or", "_xor"}));
 }
 
+/// Only SPIR-V can say it, and there the vendor's driver decides.
+std::string atomicsThatReachTheHost(const Instruction &instruction) {
+  constexpr uint64_t kAllDevices = 3;
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee || !callee->isDeclaration() ||
+      !builtinNameOf(*callee).parameters.ends_with("12memory_scope"))
+    return "";
+  const auto *scope = dyn_cast<ConstantInt>(call->getArgOperand(call->arg_size() - 1));
+  return scope && scope->equalsInt(kAllDevices) ? "memory_scope_all_svm_devices" : "";
+}
+
 Error checkKernels(const GpuProgram &program) {
   for (const KernelManifest &kernel : program.manifest.kernels) {
     for (const Argument &argument : kernel.arguments)
@@ -51,44 +63,12 @@ std::string wideIntegers(const Instruction &instruction) {
   return instruction.getType()->getScalarType()->isIntegerTy(128) ? "128-bit integers" : "";
 }
 
-bool lacks(const TargetInfo &target, StringRef feature) {
-  const auto mentions = [&](std::initializer_list<StringRef> parts) {
-    return mentionsAny(feature, parts);
-  };
-  if (mentions({"subgroup_ballot", "subgroup_clustered", "subgroup_non_uniform", "all_devices",
-                "cl_intel_", "uniform_arithmetic", "kernel_clock", "pipes", "device_enqueue",
-                "depth_images", "srgb"}))
-    return true;
-  switch (target.family) {
-  case TargetFamily::R600:
-    return mentions({"fp64", "fp16", "int64_", "generic", "program_scope", "_atomic_add",
-                     "_atomic_min_max", "float_atomics", "int128"});
-  case TargetFamily::GcnConfig:
-    return mentions({"generic"});
-  case TargetFamily::SpirV:
-    // Each needs an extension of SPIR-V, or a later version.
-    return mentions({"cl_khr_subgroup_", "bit_ops", "_atomic_add", "_atomic_min_max",
-                     "float_atomics", "int128"});
-  default:
-    return false;
-  }
-}
-
-std::vector<std::string> featuresMissingFrom(const TargetInfo &target) {
-  std::vector<std::string> names(kLanguageFeatures.begin(), kLanguageFeatures.end());
-  for (const Extension &extension : kExtensions)
-    names.emplace_back(extension.name);
-  names.emplace_back("__int128");
-  erase_if(names, [&](const std::string &name) { return !lacks(target, name); });
-  return names;
-}
-
 std::unique_ptr<Module> readModule(const SourceUnit &unit, const BuildOptions &options,
                                    const TargetInfo &target, LLVMContext &context, Reply &reply) {
   if (unit.language != Language::OpenClC)
     return readUnit(unit, options, {.triple = tripleOf(target).str()}, context, reply);
   if (auto module =
-          readUnit(unit, options, {.withoutFeatures = featuresMissingFrom(target)}, context, reply))
+          readUnit(unit, options, {.withoutFeatures = target.missingFeatures()}, context, reply))
     return module;
   // If only a missing feature is at fault, a later step can say which kernel needs it, or find that
   // none does.
@@ -123,7 +103,8 @@ void adoptManifest(GpuProgram &program) {
   manifest.variableBytes = 0;
   manifest.variableAlignment = 1;
   manifest.hostVariables.clear();
-  erase_if(manifest.kernels, [](auto &record) { return record.name == kVariableInitialiser; });
+  erase_if(manifest.kernels,
+           [&](auto &record) { return !program.module->getFunction(record.name); });
   for (auto [id, record] : enumerate(manifest.kernels)) {
     record.id = id;
     erase_if(record.implicitArguments,
@@ -135,13 +116,9 @@ void adoptManifest(GpuProgram &program) {
 
 } // namespace
 
-Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &options,
-                                    const TargetInfo &target, LLVMContext &context, Reply &reply) {
-  GpuProgram program{.target = target, .module = readModule(unit, options, target, context, reply)};
-  if (!program.module)
-    return program;
+Error adoptModule(GpuProgram &program) {
   Module &module = *program.module;
-  restoreUnreplacedBuiltins(module);
+  const TargetInfo &target = program.target;
   if (Error error = checkCalls(module, isLinkable))
     return error;
   StripDebugInfo(module);
@@ -159,9 +136,18 @@ Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &
     return error;
   if (Error error = refuseBuiltins(program, worksOnSomeLanes))
     return error;
-  if (target.family == TargetFamily::SpirV)
-    if (Error error = refuseFeatures(program, wideIntegers))
-      return error;
+  return refuseFeatures(program, target.family == TargetFamily::SpirV ? wideIntegers
+                                                                      : atomicsThatReachTheHost);
+}
+
+Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOptions &options,
+                                    const TargetInfo &target, LLVMContext &context, Reply &reply) {
+  GpuProgram program{.target = target, .module = readModule(unit, options, target, context, reply)};
+  if (!program.module)
+    return program;
+  restoreUnreplacedBuiltins(*program.module);
+  if (Error error = adoptModule(program))
+    return error;
   return program;
 }
 

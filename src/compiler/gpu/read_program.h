@@ -12,4 +12,7 @@ llvm::Expected<GpuProgram> readGpuProgram(const SourceUnit &unit, const BuildOpt
                                           const TargetInfo &target, llvm::LLVMContext &context,
                                           Reply &reply);
 
+/// The same from a module that has been read: checks it, and fills in the manifest.
+llvm::Error adoptModule(GpuProgram &program);
+
 } // namespace lanewise

@@ -4,9 +4,11 @@
 // the host sees.
 #include "compiler/gpu/retarget.h"
 
+#include "compiler/gpu/null_pointers.h"
 #include "compiler/gpu/signature.h"
 #include "compiler/kernel/address_spaces.h"
 #include "compiler/kernel/kernels.h"
+#include "compiler/support/llvm_passes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/Utils/Local.h>
@@ -198,6 +200,9 @@ void retarget(Module &module, const Triple &triple) {
   for (GlobalVariable &variable : make_early_inc_range(module.globals()))
     if (variable.getName().starts_with("llvm."))
       variable.eraseFromParent();
+  // Pointers that stay in registers need no encoding.
+  runLlvmPasses(module, "function(sroa<preserve-cfg>)", nullptr);
+  flattenNullConstants(module);
   for (Function &function : module)
     freezePointerLayouts(function);
 
@@ -209,6 +214,7 @@ void retarget(Module &module, const Triple &triple) {
        {AddressSpace::Private, AddressSpace::Constant, AddressSpace::Generic})
     spaces[static_cast<unsigned>(space)] = addressSpaceNumber(module, space);
   Renumberer(module, oldLayout, std::move(spaces)).run();
+  encodeStoredPointers(module);
   for (Function &function : module)
     adoptConventions(function);
 }

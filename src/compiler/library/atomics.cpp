@@ -143,15 +143,25 @@ Expander oldUpdate(AtomicRMWInst::BinOp operation) {
   };
 }
 
+/// Only its own group can see local memory.
+SyncScope::ID fenceScope(const BuiltinCall &call) {
+  constexpr uint32_t kLocalFence = 1;
+  return constantAt<uint32_t>(call, 0) == kLocalFence
+             ? call.builder.getContext().getOrInsertSyncScopeID("workgroup")
+             : scopeAt(call, 2);
+}
+
 Expander oldFence(AtomicOrdering ordering) {
-  return [ordering](const BuiltinCall &call) { return call.builder.CreateFence(ordering); };
+  return [ordering](const BuiltinCall &call) {
+    return call.builder.CreateFence(ordering, fenceScope(call));
+  };
 }
 
 Value *expandFence(const BuiltinCall &call) {
   const AtomicOrdering ordering = orderingAt(call, 1);
   if (ordering == AtomicOrdering::Monotonic)
     return nullptr;
-  return call.builder.CreateFence(ordering, scopeAt(call, 2));
+  return call.builder.CreateFence(ordering, fenceScope(call));
 }
 
 Expander findFence(StringRef name) {

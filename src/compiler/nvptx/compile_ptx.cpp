@@ -3,11 +3,14 @@
 #include "abi/manifest_lines.h"
 #include "compiler/gpu/code_generation.h"
 #include "compiler/gpu/lower_program.h"
+#include "compiler/gpu/null_pointers.h"
+#include "compiler/gpu/private_arrays.h"
 #include "compiler/gpu/retarget.h"
 #include "compiler/kernel/address_spaces.h"
 #include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/kernels.h"
 #include "compiler/nvptx/ptx_entry.h"
+#include "compiler/nvptx/ptx_fixes.h"
 #include "compiler/nvptx/ptx_wave.h"
 #include "compiler/support/llvm_passes.h"
 
@@ -20,6 +23,11 @@ namespace {
 
 /// The first version that has sm_90.
 constexpr StringLiteral kPtxVersion = "+ptx78";
+/// This one lifts the limit on parameters, and needs a later driver.
+constexpr StringLiteral kLargeParametersVersion = "+ptx81";
+constexpr uint32_t kMaxUsualParameterBytes = 4096;
+constexpr uint32_t kMaxParameterBytes = 32764;
+constexpr uint32_t kMaxGroupDepth = 64;
 /// More can be had only through local arguments.
 constexpr uint64_t kMaxStaticSharedBytes = 48 << 10;
 
@@ -31,6 +39,10 @@ Error checkEntryPoint(const GpuProgram &program, const KernelManifest &entry) {
   if (f64.denormals != Denormals::Keep ||
       (f32.denormals != Denormals::Keep && f32.denormals != Denormals::Flush))
     return unsupported(program, entry.name, "this way of flushing denormals");
+  if (const auto &size = entry.attributes.requiredGroupSize; size && (*size)[2] > kMaxGroupDepth)
+    return unsupported(program, entry.name, "a group that is more than 64 deep");
+  if (is_contained({"function_name", "inlined_at", "WARP_SZ", "_"}, entry.name))
+    return unsupported(program, entry.name, "a keyword of PTX as its name");
   if (!entry.isKernel)
     return unsupported(program, entry.name, "a graphics calling convention");
   if (!all_of(entry.name, [](char letter) { return isAlnum(letter) || letter == '_'; }))
@@ -68,9 +80,10 @@ Error measureSharedMemory(GpuProgram &program, Function &kernel) {
 
 } // namespace
 
-Expected<std::string> compileForNvidia(GpuProgram &program, OutputForm form) {
+Expected<std::string> compileForNvidia(GpuProgram &program, OutputForm form,
+                                       const VariantKey &facts) {
   Module &module = *program.module;
-  const auto machine = createGpuMachine(tripleOf(program.target), program.target.name, kPtxVersion);
+  auto machine = createGpuMachine(tripleOf(program.target), program.target.name, kPtxVersion);
   for (const KernelManifest &record : program.manifest.kernels)
     if (Error error = record.gpu ? checkEntryPoint(program, record) : Error::success())
       return error;
@@ -79,18 +92,31 @@ Expected<std::string> compileForNvidia(GpuProgram &program, OutputForm form) {
                                  {program.target.maxGroupItems, "block", "device"}))
     return error;
   moveConstantsToGlobalMemory(module);
-  for (Function *kernel : kernelsOf(module))
-    makePtxEntry(*kernel, recordOf(program.manifest, kernel->getName()));
+  guardNullCasts(module);
+  for (Function *kernel : kernelsOf(module)) {
+    KernelManifest &record = recordOf(program.manifest, kernel->getName());
+    makePtxEntry(*kernel, record, facts);
+    if (record.argumentBlockBytes > kMaxParameterBytes)
+      return unsupported(program, record.name, "more than 32,764 bytes of arguments");
+    if (record.argumentBlockBytes > kMaxUsualParameterBytes)
+      machine =
+          createGpuMachine(tripleOf(program.target), program.target.name, kLargeParametersVersion);
+  }
 
+  unrollOverPrivateArrays(module);
   runLlvmPasses(module, "default<O3>", machine.get());
-  for (Function *kernel : kernelsOf(module))
+  fenceAtomicUpdates(module);
+  for (Function *kernel : kernelsOf(module)) {
+    waitForWholeWarps(*kernel, *machine);
     if (Error error = measureSharedMemory(program, *kernel))
       return error;
+  }
   if (form == OutputForm::LlvmIr)
     return printIr(module);
+  prepareSymbols(module);
   Expected<std::string> ptx = generateGpuCode(module, *machine, CodeGenFileType::AssemblyFile);
   if (ptx)
-    *ptx += manifestToLines(program.manifest);
+    *ptx = finishSymbols(*ptx) + manifestToLines(program.manifest);
   return ptx;
 }
 

@@ -19,9 +19,32 @@ using namespace Intrinsic;
 
 class PtxResolver final : public ImplicitResolver {
 public:
-  using ImplicitResolver::ImplicitResolver;
+  PtxResolver(Function &kernel, KernelManifest &manifest, const VariantKey &facts)
+      : ImplicitResolver(kernel, manifest, PtxWave::kWidth), facts_(facts),
+        observesGroups_(manifest.observesGroups) {}
 
 private:
+  void exitIf(Value *isSurplus) {
+    Instruction *next = &*builder().GetInsertPoint();
+    ReplaceInstWithInst(SplitBlockAndInsertIfThen(isSurplus, next, /*Unreachable=*/true),
+                        ReturnInst::Create(builder().getContext()));
+    builder().SetInsertPoint(next);
+  }
+
+  /// The global id less the offset.
+  Value *position(unsigned dimension) {
+    IRBuilderBase &build = builder();
+    const auto part = [&](ImplicitValue value) {
+      return facts_.smallIds ? narrow(value, dimension) : get(value, dimension);
+    };
+    Value *start = build.CreateMul(part(ImplicitValue::GroupId),
+                                   part(ImplicitValue::EnqueuedLocalSize), "", true, true);
+    return build.CreateZExt(build.CreateAdd(start, part(ImplicitValue::LocalId), "", true, true),
+                            build.getInt64Ty(), "", facts_.smallIds);
+  }
+
+  bool keepsThreadIds() const { return hasUniformGroups() || !observesGroups_; }
+
   Value *threadId(unsigned dimension) {
     return readRegister(
         {ImplicitValue::LocalId, dimension},
@@ -38,6 +61,14 @@ private:
     if (hasUniformGroups())
       return;
     IRBuilderBase &build = builder();
+    if (!observesGroups_) {
+      Value *isSurplus = build.getFalse();
+      for (const unsigned dimension : {0, 1, 2})
+        isSurplus = build.CreateOr(
+            build.CreateICmpUGE(position(dimension), get(ImplicitValue::GlobalSize, dimension)),
+            isSurplus);
+      return exitIf(isSurplus);
+    }
     std::array<Value *, 3> sizes;
     Value *thread = build.getInt32(0);
     Value *isPartial = build.getFalse();
@@ -56,9 +87,7 @@ private:
     Value *row = build.CreateUDiv(thread, sizes[0]);
     const std::array partialIds{build.CreateURem(thread, sizes[0]), build.CreateURem(row, sizes[1]),
                                 build.CreateUDiv(row, sizes[1])};
-    Instruction *surplusEnd = SplitBlockAndInsertIfThen(
-        build.CreateICmpUGE(partialIds[2], sizes[2]), partialEnd, /*Unreachable=*/true);
-    ReplaceInstWithInst(surplusEnd, ReturnInst::Create(build.getContext()));
+    exitIf(build.CreateICmpUGE(partialIds[2], sizes[2]));
 
     build.SetInsertPoint(next);
     for (auto [id, partialId] : zip(localIds_, partialIds)) {
@@ -72,17 +101,28 @@ private:
   Value *read(ImplicitQuery query) override {
     switch (query.value) {
     case ImplicitValue::LocalId:
-      return hasUniformGroups() ? threadId(query.dimension) : localIds_[query.dimension];
-    case ImplicitValue::GroupId:
-      return readRegister(
+      return keepsThreadIds() ? threadId(query.dimension) : localIds_[query.dimension];
+    case ImplicitValue::GroupId: {
+      Value *id = readRegister(
           query,
           {nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y, nvvm_read_ptx_sreg_ctaid_z},
           "%ctaid");
+      return facts_.isSplit ? builder().CreateAdd(builder().CreateZExt(id, builder().getInt64Ty()),
+                                                  get(ImplicitValue::FirstGroup, query.dimension))
+                            : id;
+    }
+    case ImplicitValue::GlobalOffset:
+      return facts_.zeroOffset ? builder().getInt32(0) : nullptr;
+    case ImplicitValue::GlobalId:
+      return builder().CreateAdd(position(query.dimension),
+                                 get(ImplicitValue::GlobalOffset, query.dimension));
     case ImplicitValue::EnqueuedLocalSize:
       return readRegister(
           query, {nvvm_read_ptx_sreg_ntid_x, nvvm_read_ptx_sreg_ntid_y, nvvm_read_ptx_sreg_ntid_z},
           "%ntid");
     case ImplicitValue::GroupCount:
+      if (facts_.isSplit)
+        return nullptr;
       return readRegister(
           query,
           {nvvm_read_ptx_sreg_nctaid_x, nvvm_read_ptx_sreg_nctaid_y, nvvm_read_ptx_sreg_nctaid_z},
@@ -98,6 +138,8 @@ private:
     }
   }
 
+  const VariantKey &facts_;
+  bool observesGroups_;
   std::array<Value *, 3> localIds_{};
 };
 
@@ -134,12 +176,15 @@ Function &passLocalPointersAsOffsets(Function &kernel) {
 
 } // namespace
 
-void makePtxEntry(Function &kernel, KernelManifest &manifest) {
+void makePtxEntry(Function &kernel, KernelManifest &manifest, const VariantKey &facts) {
+  // Otherwise the limit depends on the registers, which NVIDIA's driver allots.
   if (const auto &size = manifest.attributes.requiredGroupSize)
     kernel.addFnAttr("nvvm.reqntid",
                      formatv("{0},{1},{2}", (*size)[0], (*size)[1], (*size)[2]).str());
+  else
+    manifest.gpu->maxGroupItems.reset();
   Function &entry = passLocalPointersAsOffsets(kernel);
-  PtxResolver(entry, manifest, PtxWave::kWidth).resolve();
+  PtxResolver(entry, manifest, facts).resolve();
   layOutArgumentBlock(entry, manifest, 0);
 }
 

@@ -3,6 +3,7 @@
 #include "abi/cpu_launch.h"
 #include "abi/program_binary.h"
 #include "compiler/amdgpu/compile_amd.h"
+#include "compiler/frontend/read_spirv.h"
 #include "compiler/gpu/code_generation.h"
 #include "compiler/gpu/read_program.h"
 #include "compiler/nvptx/compile_ptx.h"
@@ -72,7 +73,11 @@ Expected<std::string> compileForGpu(GpuProgram &program, const TargetRequest &re
     return compileForAmd(program, request.form, request.amd);
   if (program.target.family == TargetFamily::Nvptx)
     return compileForNvidia(program, request.form);
-  return compileForSpirV(program, request.form);
+  Expected<std::string> code = compileForSpirV(program, request.form);
+  if (code && request.form == OutputForm::Binary)
+    if (Error error = validateSpirV(*code))
+      return error;
+  return code;
 }
 
 } // namespace

@@ -4,9 +4,11 @@
 #include "compiler/kernel/kernels.h"
 #include "compiler/spirv/spirv_binary.h"
 #include "compiler/spirv/standard_builtins.h"
+#include "compiler/support/failure.h"
 #include "compiler/support/llvm_passes.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/CommandLine.h>
@@ -92,6 +94,8 @@ Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
   if (!binary)
     return binary;
   SpirVModule spirv = SpirVModule::read(arrayRefFromStringRef(*binary)).value();
+  if (const std::string name = firstImportedFunction(spirv); !name.empty())
+    return failure("the program calls " + demangle(name) + ", which SPIR-V has no instruction for");
   removeExtension(spirv, kPrintfExtension);
   useStrictForms(spirv);
   addManifestStrings(spirv, program.manifest);

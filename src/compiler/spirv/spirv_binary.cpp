@@ -19,6 +19,19 @@ void removeExtension(SpirVModule &module, std::string_view name) {
   });
 }
 
+std::string firstImportedFunction(const SpirVModule &module) {
+  DenseMap<uint32_t, std::string_view> imports;
+  std::string_view found;
+  module.forEach([&](const SpirVInstruction &next) {
+    if (next.opcode == spv::OpDecorate && next[1] == spv::DecorationLinkageAttributes &&
+        next.operands.back() == spv::LinkageTypeImport)
+      imports[next[0]] = next.text(2);
+    else if (next.opcode == spv::OpFunction && found.empty())
+      found = imports.lookup(next[1]);
+  });
+  return std::string(found);
+}
+
 void useStrictForms(SpirVModule &module) {
   uint32_t wordType = 0, textType = 0;
   DenseSet<uint32_t> variables;

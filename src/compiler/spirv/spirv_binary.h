@@ -9,6 +9,9 @@
 
 namespace lanewise {
 
+/// The back end imports a built-in function that it does not know, and no driver need supply one.
+std::string firstImportedFunction(const SpirVModule &module);
+
 void removeExtension(SpirVModule &module, std::string_view name);
 
 /// Older validators want the index of a struct's member to be an OpConstant, even if it is zero,

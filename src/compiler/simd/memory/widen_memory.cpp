@@ -95,11 +95,11 @@ private:
   Value *lastLaneOf(Value *value) {
     if (emitter_.shapeOf(value).isUniform())
       return emitter_.base(value, part_);
-    Value *bits = builder_.CreateZExt(emitter_.bitsOf(mask_), builder_.getInt32Ty());
+    Value *bits = builder_.CreateZExt(emitter_.bitsOf(mask_), builder_.getInt64Ty());
     Value *above = builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, builder_.CreateOr(bits, 1),
                                                   builder_.getTrue());
     return builder_.CreateExtractElement(emitter_.vector(value, part_),
-                                         builder_.CreateXor(above, 31));
+                                         builder_.CreateXor(above, 63));
   }
 
   Values accessOnce() {

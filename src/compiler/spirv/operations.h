@@ -1,0 +1,25 @@
+#pragma once
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace lanewise {
+
+/// Calls a function that the back end knows by `name`, with parameters mangled as `parameters`.
+inline llvm::Value *callOperation(llvm::IRBuilderBase &builder, llvm::StringRef name,
+                                  const llvm::Twine &parameters, llvm::Type *result,
+                                  llvm::ArrayRef<llvm::Value *> operands) {
+  auto *type = llvm::FunctionType::get(
+      result, llvm::map_to_vector(operands, std::mem_fn(&llvm::Value::getType)), false);
+  const std::string symbol = ("_Z" + llvm::Twine(name.size()) + name + parameters).str();
+  auto *callee = llvm::cast<llvm::Function>(
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(symbol, type).getCallee());
+  callee->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  callee->setConvergent();
+  llvm::CallInst *call = builder.CreateCall(callee, operands);
+  call->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  return call;
+}
+
+} // namespace lanewise
