@@ -40,6 +40,9 @@ endforeach()
 file(GLOB regressions CONFIGURE_DEPENDS generator/regressions/*.cl)
 lanewise_test(generator tests/generator/run --driver ${driver} --no-reduce --tally --count 100 ${regressions})
 lanewise_test(generator_floats tests/generator/run --driver ${driver} --no-reduce --floats --count 100)
+foreach(target cuda spirv)
+  lanewise_test(generator_${target} tests/generator/run --driver ${driver} --no-reduce --through ${target} --count 40)
+endforeach()
 
 lanewise_test(cases tests/cases/run ${driver})
 

@@ -152,6 +152,7 @@ void fields(auto &visit, SourceUnit &unit) {
 void fields(auto &visit, CompileRequest &request) {
   visit("unit", request.unit);
   visit("output", request.output);
+  visit("target", request.target);
 }
 
 void fields(auto &visit, LinkRequest &request) {

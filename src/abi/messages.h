@@ -41,6 +41,8 @@ struct SourceUnit {
 struct CompileRequest {
   SourceUnit unit;
   BinaryKind output = BinaryKind::Executable;
+  /// A name from abi/targets.h. It decides only which features the source sees.
+  std::string target = "cpu";
 };
 
 /// Makes a library if the options hold -create-library, and else an executable.
@@ -52,7 +54,8 @@ struct LinkRequest {
 struct VariantRequest {
   Bytes bitcode;
   KernelManifest kernel;
-  /// An LLVM CPU name, or empty for this machine's.
+  /// An LLVM CPU name, or empty for this machine's. For the name of an NVIDIA target, the reply's
+  /// `code` is PTX and its `program.manifest` has that one kernel.
   std::string cpu;
   VariantKey key;
   /// If not empty, the IR after each step and the assembly are written here.

@@ -76,35 +76,36 @@ void describeAbsences(cl_device_info name, const InfoReply &reply) {
   }
 }
 
-void describePipesAndBlocks(cl_device_info name, const InfoReply &reply) {
+void describePipesAndBlocks(const Device &device, cl_device_info name, const InfoReply &reply) {
+  const bool has = hasPipesAndBlocks(*device.capabilities().target);
   switch (name) {
   case CL_DEVICE_PIPE_SUPPORT:
-    return reply.flag(true);
+    return reply.flag(has);
   case CL_DEVICE_MAX_PIPE_ARGS:
-    return reply.value<cl_uint>(kMaxArgumentsOfAKind);
+    return reply.value<cl_uint>(has ? kMaxArgumentsOfAKind : 0);
   case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
-    return reply.value<cl_uint>(kMaxPacketBytes);
+    return reply.value<cl_uint>(has ? kMaxPacketBytes : 0);
   case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
-    return reply.value<cl_uint>(kPreferredDeviceQueueBytes);
+    return reply.value<cl_uint>(has ? kPreferredDeviceQueueBytes : 0);
   case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
-    return reply.value<cl_uint>(kMaxDeviceQueueBytes);
+    return reply.value<cl_uint>(has ? kMaxDeviceQueueBytes : 0);
   // Only memory limits these, but hosts size their arrays by them.
   case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
   case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-    return reply.value<cl_uint>(16);
+    return reply.value<cl_uint>(has ? 16 : 0);
   case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-    return reply.value<cl_uint>(1 << 16);
+    return reply.value<cl_uint>(has ? 1 << 16 : 0);
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
-    return reply.value<cl_command_queue_properties>(Queue::kSupportedProperties);
+    return reply.value<cl_command_queue_properties>(has ? Queue::kSupportedProperties : 0);
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
-    return reply.value<cl_bitfield>(CL_DEVICE_QUEUE_SUPPORTED |
-                                    CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
+    return reply.value<cl_bitfield>(
+        has ? CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT : 0);
   default:
     return describeAbsences(name, reply);
   }
 }
 
-void describeImages(cl_device_info name, const InfoReply &reply) {
+void describeImages(const Device &device, cl_device_info name, const InfoReply &reply) {
   switch (name) {
   case CL_DEVICE_IMAGE_SUPPORT:
     return reply.flag(true);
@@ -128,7 +129,7 @@ void describeImages(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
     return reply.value<cl_uint>(1);
   default:
-    return describePipesAndBlocks(name, reply);
+    return describePipesAndBlocks(device, name, reply);
   }
 }
 
@@ -163,13 +164,14 @@ void describeMemory(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
     return reply.value<size_t>(kMaxVariableBytes);
   case CL_DEVICE_LOCAL_MEM_TYPE:
-    return reply.value<cl_device_local_mem_type>(CL_GLOBAL);
+    return reply.value<cl_device_local_mem_type>(
+        capabilities.type == CL_DEVICE_TYPE_CPU ? CL_GLOBAL : CL_LOCAL);
   case CL_DEVICE_LOCAL_MEM_SIZE:
     return reply.value<cl_ulong>(capabilities.localBytes);
   case CL_DEVICE_MAX_PARAMETER_SIZE:
     return reply.value<size_t>(kMaxArgumentBytes);
   case CL_DEVICE_PRINTF_BUFFER_SIZE:
-    // Nothing is buffered, so any size would be true.
+    // The CPU buffers nothing, so there any size would be true.
     return reply.value<size_t>(16 << 20);
   case CL_DEVICE_SVM_CAPABILITIES:
     return reply.value<cl_device_svm_capabilities>(capabilities.sharedMemory);
@@ -179,11 +181,16 @@ void describeMemory(const Device &device, cl_device_info name, const InfoReply &
     return reply.value<cl_uint>(0);
   default:
     if (!describeUnifiedMemory(device, name, reply))
-      describeImages(name, reply);
+      describeImages(device, name, reply);
   }
 }
 
 void describeLanguage(const Device &device, cl_device_info name, const InfoReply &reply) {
+  const TargetInfo &target = *device.capabilities().target;
+  const cl_device_atomic_capabilities atomics =
+      kAllAtomics &
+      ~(target.lacks("__opencl_c_atomic_scope_all_devices") ? CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES
+                                                            : 0);
   switch (name) {
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE:
@@ -193,21 +200,23 @@ void describeLanguage(const Device &device, cl_device_info name, const InfoReply
     return reply.flag(true);
   case CL_DEVICE_OPENCL_C_VERSION:
     // The highest version of which nothing is missing.
-    return reply.text("OpenCL C 2.0 Lanewise");
+    return reply.text(hasPipesAndBlocks(target) ? "OpenCL C 2.0 Lanewise"
+                                                : "OpenCL C 1.2 Lanewise");
   case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
-    return reply.value<cl_version>(CL_MAKE_VERSION(2, 0, 0));
+    return reply.value<cl_version>(hasPipesAndBlocks(target) ? CL_MAKE_VERSION(2, 0, 0)
+                                                             : CL_MAKE_VERSION(1, 2, 0));
   case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
     return reply.value<cl_version>(CL_MAKE_VERSION(1, 0, 0));
   case kClockQuery:
-    return reply.value<cl_bitfield>(kAllClockScopes);
+    return reply.value<cl_bitfield>(target.lacks("cl_khr_kernel_clock") ? 0 : kAllClockScopes);
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
-    return reply.list(languageVersionList());
+    return reply.list(languageVersionList(target));
   case CL_DEVICE_OPENCL_C_FEATURES:
-    return reply.list(languageFeatureList());
+    return reply.list(languageFeatureList(target));
   case CL_DEVICE_EXTENSIONS:
-    return reply.text(extensionText());
+    return reply.text(extensionText(target));
   case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-    return reply.list(extensionList());
+    return reply.list(extensionList(target));
   case CL_DEVICE_IL_VERSION:
     return reply.text(intermediateLanguageText());
   case CL_DEVICE_ILS_WITH_VERSION:
@@ -219,10 +228,9 @@ void describeLanguage(const Device &device, cl_device_info name, const InfoReply
   case CL_DEVICE_HALF_FP_CONFIG:
     return reply.value<cl_device_fp_config>(CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
   case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-    return reply.value<cl_device_atomic_capabilities>(kAllAtomics);
+    return reply.value<cl_device_atomic_capabilities>(atomics);
   case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
-    return reply.value<cl_device_atomic_capabilities>(kAllAtomics |
-                                                      CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+    return reply.value<cl_device_atomic_capabilities>(atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
   case kSingleAtomicsQuery:
   case kDoubleAtomicsQuery:
     return reply.value<cl_bitfield>(kFloatAtomics);
@@ -273,7 +281,8 @@ void describeExecution(const Device &device, cl_device_info name, const InfoRepl
   case CL_DEVICE_MAX_WORK_GROUP_SIZE:
     return reply.value<size_t>(groupItems);
   case CL_DEVICE_MAX_WORK_ITEM_SIZES:
-    return reply.list(std::array<size_t, 3>{groupItems, groupItems, groupItems});
+    return reply.list(
+        std::array<size_t, 3>{groupItems, groupItems, device.capabilities().maxGroupDepth});
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
     return reply.value<size_t>(device.backend().limitsOf({}).subGroupItems);
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:

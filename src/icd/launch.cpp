@@ -37,6 +37,9 @@ void checkLocalSize(const Device &device, const Kernel &kernel, const Extent &gl
   for (int d = 0; d < 3; ++d)
     if (local[d] == 0 || (manifest.requiresUniformGroups && global[d] % local[d] != 0))
       refuseSize(CL_INVALID_WORK_GROUP_SIZE, "they must divide the range, " + spell(global));
+  if (const uint32_t depth = device.capabilities().maxGroupDepth; local[2] > depth)
+    refuseSize(CL_INVALID_WORK_ITEM_SIZE,
+               fmt::format("its limit in depth is {} work-items", depth));
   if (const uint32_t limit = device.backend().limitsOf(manifest).groupItems; volume(local) > limit)
     refuseSize(std::ranges::max(local) > device.capabilities().maxGroupItems
                    ? CL_INVALID_WORK_ITEM_SIZE

@@ -1,10 +1,13 @@
 // Making buffers and pipes, and the calls that take any memory object.
 
 #include "icd/common/enqueue.h"
+#include "icd/common/extensions.h"
 #include "icd/common/info_reply.h"
 #include "icd/common/memory_request.h"
 #include "runtime/host/pipe.h"
 #include "runtime/support/arithmetic.h"
+
+#include <algorithm>
 
 using namespace lanewise;
 
@@ -54,6 +57,11 @@ cl_mem clCreatePipe(cl_context handle, cl_mem_flags flags, cl_uint packetBytes, 
   return create(status, [&] {
     constexpr cl_mem_flags kFlags = CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS;
     Context &context = unwrap<Context>(handle);
+    require(std::ranges::any_of(context.devices(),
+                                [](const Ref<Device> &device) {
+                                  return hasPipesAndBlocks(*device->capabilities().target);
+                                }),
+            CL_INVALID_OPERATION);
     require((flags & ~kFlags) == 0 && (!properties || *properties == 0), CL_INVALID_VALUE);
     require(packetBytes != 0 && packetBytes <= kMaxPacketBytes && capacity != 0,
             CL_INVALID_PIPE_SIZE);

@@ -1,10 +1,21 @@
 #include "icd/common/entry.h"
 #include "icd/common/extensions.h"
 #include "icd/common/info_reply.h"
+#include "icd/device.h"
 #include "runtime/build/compiler_client.h"
 #include "runtime/device.h"
 
 using namespace lanewise;
+
+namespace {
+
+/// The platform lists what all its devices have, and the CPU, which comes first, has everything.
+const TargetInfo &commonTarget() {
+  const std::vector<Ref<Device>> devices = devicesOfType(CL_DEVICE_TYPE_ALL);
+  return devices.empty() ? kTargets.front() : *devices.back()->capabilities().target;
+}
+
+} // namespace
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity, void *out,
                          size_t *size) {
@@ -24,9 +35,9 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
     case CL_PLATFORM_VENDOR:
       return reply.text(kVendor);
     case CL_PLATFORM_EXTENSIONS:
-      return reply.text(extensionText());
+      return reply.text(extensionText(commonTarget()));
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return reply.list(extensionList());
+      return reply.list(extensionList(commonTarget()));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
       return reply.value<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR:

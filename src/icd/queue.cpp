@@ -1,4 +1,5 @@
 #include "icd/common/entry.h"
+#include "icd/common/extensions.h"
 #include "icd/common/info_reply.h"
 #include "runtime/scheduler.h"
 
@@ -38,6 +39,9 @@ Ref<Queue> makeQueue(cl_context contextHandle, cl_device_id deviceHandle,
       properties = value;
   });
   checkProperties(properties, list != nullptr);
+  require((properties & CL_QUEUE_ON_DEVICE) == 0 ||
+              hasPipesAndBlocks(*device.capabilities().target),
+          CL_INVALID_QUEUE_PROPERTIES);
   if (const std::optional<uint64_t> bytes = sizeAmong(copy))
     require((properties & CL_QUEUE_ON_DEVICE) != 0 && *bytes <= kMaxDeviceQueueBytes,
             CL_INVALID_VALUE);

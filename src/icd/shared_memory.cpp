@@ -1,4 +1,4 @@
-// Shared virtual memory. Every kind is ordinary memory of the process.
+// Shared virtual memory. On the CPU every kind is ordinary memory of the process.
 
 #include "icd/common/commands.h"
 #include "icd/common/enqueue.h"
@@ -43,6 +43,11 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     require(std::popcount(flags & kKernelAccessFlags) <= 1 &&
                 (grain == 0 || (grain & ~CL_MEM_SVM_ATOMICS) == CL_MEM_SVM_FINE_GRAIN_BUFFER),
             CL_INVALID_VALUE);
+    for (const Ref<Device> &device : context.devices())
+      require(
+          (device->capabilities().sharedMemory &
+           (grain == 0 ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : CL_DEVICE_SVM_FINE_GRAIN_BUFFER)) != 0,
+          CL_INVALID_VALUE);
     require(size != 0 && size <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
     require(std::popcount(alignment) <= 1 && alignment <= kMaxAlignment, CL_INVALID_VALUE);
     start = context.allocateShared({.kind = SharedBlock::Kind::Virtual}, size, alignment);

@@ -7,6 +7,17 @@
 
 namespace lanewise {
 
+bool areDisjoint(const KernelManifest &kernel, std::span<const MemoryExtent> extents) {
+  for (size_t i = 0; i < extents.size(); ++i) {
+    if (!kernel.arguments[i].isWritten || !extents[i].start)
+      continue;
+    for (size_t j = 0; j < extents.size(); ++j)
+      if (j != i && overlap(extents[i].start, extents[i].bytes, extents[j].start, extents[j].bytes))
+        return false;
+  }
+  return true;
+}
+
 bool Arguments::areAllSet() const { return std::ranges::all_of(bindings_, &Binding::isSet); }
 
 uint64_t Arguments::localBytes() const {

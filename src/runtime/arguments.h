@@ -4,6 +4,9 @@
 
 namespace lanewise {
 
+/// Whether no argument that the kernel writes through overlaps another. Each has one extent.
+bool areDisjoint(const KernelManifest &kernel, std::span<const MemoryExtent> extents);
+
 /// What the host has set for a kernel's launches. It keeps no memory object alive.
 class Arguments {
 public:

@@ -1,7 +1,9 @@
 // What a kind of device must supply. The objects and the scheduler know nothing else of it.
 #pragma once
 
+#include "abi/targets.h"
 #include "runtime/build/program_code.h"
+#include "runtime/host/shared_memory.h"
 #include "runtime/host/topology.h"
 #include "runtime/object.h"
 #include "runtime/support/box.h"
@@ -22,7 +24,12 @@ struct Capabilities {
   /// For one group.
   uint64_t localBytes;
   uint32_t maxGroupItems;
+  /// If not zero, it has unified memory too.
   cl_device_svm_capabilities sharedMemory;
+  /// Of a group, in its last dimension.
+  uint32_t maxGroupDepth = maxGroupItems;
+  /// Says which optional features it lacks.
+  const TargetInfo *target = &kTargets.front();
 };
 
 /// What only hosts' queries need, and what may be slow to find out.
@@ -46,6 +53,12 @@ public:
   virtual void free(std::byte *start) noexcept = 0;
   virtual void upload(std::byte *to, const std::byte *fromHost, uint64_t bytes) = 0;
   virtual void download(std::byte *toHost, const std::byte *from, uint64_t bytes) = 0;
+  /// Storage for a block of this kind, aligned to kMemoryAlignment. Null if ordinary memory will
+  /// do.
+  virtual std::shared_ptr<std::byte> allocateShared(SharedBlock::Kind /*kind*/,
+                                                    uint64_t /*bytes*/) {
+    return nullptr;
+  }
 
 protected:
   ~SeparateMemory() = default;

@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include "runtime/host/settings.h"
+#include "runtime/support/arithmetic.h"
 #include "runtime/support/error.h"
 
 #include <algorithm>
@@ -49,10 +50,28 @@ Allocation Context::allocate(size_t bytes, size_t alignment) const {
   return allocation;
 }
 
+std::shared_ptr<std::byte> Context::allocateVisible(SharedBlock::Kind kind, const Device *owner,
+                                                    size_t bytes) const {
+  for (const Ref<Device> &device : devices_)
+    if (SeparateMemory *space = device->backend().separateMemory();
+        space && (!owner || owner == device.get()))
+      return space->allocateShared(kind, bytes);
+  return nullptr;
+}
+
 std::byte *Context::allocateShared(SharedBlock block, size_t bytes, size_t alignment) {
-  Allocation allocation = allocate(bytes, alignment);
-  block.bytes = {allocation.data(), bytes};
-  shared_.add(block, std::move(allocation));
+  const size_t slack = alignment > kMemoryAlignment ? alignment : 0;
+  const bool isOwned = block.kind == SharedBlock::Kind::UnifiedDevice;
+  std::shared_ptr<std::byte> storage =
+      allocateVisible(block.kind, isOwned ? block.device : nullptr, bytes + slack);
+  if (!storage) {
+    const auto allocation = std::make_shared<Allocation>(allocate(bytes, alignment));
+    storage = {allocation, allocation->data()};
+  }
+  const auto address = reinterpret_cast<uintptr_t>(storage.get());
+  block.bytes = {storage.get() + (roundUp(address, std::max<size_t>(alignment, 1)) - address),
+                 bytes};
+  shared_.add(block, std::move(storage));
   return block.bytes.data();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/device.h"
+#include "runtime/host/allocation.h"
 #include "runtime/host/shared_memory.h"
 
 #include <string>
@@ -32,6 +33,10 @@ public:
 
   /// Host memory for the devices to work in.
   Allocation allocate(size_t bytes, size_t alignment = 1) const;
+  /// From `owner`, or else from the first device with memory of its own. Null if ordinary memory
+  /// will do.
+  std::shared_ptr<std::byte> allocateVisible(SharedBlock::Kind kind, const Device *owner,
+                                             size_t bytes) const;
   /// Fills in the block's bytes, and adds it to shared().
   std::byte *allocateShared(SharedBlock block, size_t bytes, size_t alignment);
   SharedMemory &shared() { return shared_; }

@@ -14,8 +14,12 @@ bool isVirtual(const std::optional<SharedBlock> &block) {
 
 Memory::Memory(Context &context, cl_mem_object_type type, MemoryRequest request, size_t bytes)
     : context_(context), type_(type), request_(std::move(request)),
-      allocation_(usesHostPointer() ? Allocation() : context.allocate(bytes)),
+      pinned_((flags() & CL_MEM_ALLOC_HOST_PTR) != 0
+                  ? context.allocateVisible(SharedBlock::Kind::UnifiedHost, nullptr, bytes)
+                  : nullptr),
+      allocation_(usesHostPointer() || pinned_ ? Allocation() : context.allocate(bytes)),
       data_(usesHostPointer() ? static_cast<std::byte *>(request_.hostPointer)
+            : pinned_         ? pinned_.get()
                               : allocation_.data()),
       size_(bytes),
       usesSharedMemory_(usesHostPointer() && isVirtual(context.shared().find(data_))) {

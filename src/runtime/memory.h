@@ -76,6 +76,8 @@ private:
   Ref<Memory> parent_;
   cl_mem_object_type type_;
   MemoryRequest request_;
+  /// In place of `allocation_`, if the host has asked for memory that a device copies fastest.
+  std::shared_ptr<std::byte> pinned_;
   Allocation allocation_;
   std::byte *data_;
   /// Shared with all views of the same storage, in which this one starts at `rootOffset_`.

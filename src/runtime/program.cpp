@@ -118,7 +118,7 @@ std::vector<Program::Target> Program::targetsFor(Devices devices) const {
 Outcome Program::build(Devices devices, const std::string &options) {
   return runBuilds(targetsFor(devices), options, [&](const Target &target) {
     if (source_)
-      return compileSource(options, {}, BinaryKind::Executable);
+      return compileSource(*target.device, options, {}, BinaryKind::Executable);
     // The options of a binary took effect when it was compiled.
     if (const ProgramImage &image = target.inputs[0]->image; image.kind == BinaryKind::Executable)
       return Reply{.outcome = Outcome::Success, .program = image};
@@ -129,8 +129,8 @@ Outcome Program::build(Devices devices, const std::string &options) {
 Outcome Program::compile(Devices devices, const std::string &options,
                          const std::vector<Header> &headers) {
   require(source_.has_value(), CL_INVALID_OPERATION);
-  return runBuilds(targetsFor(devices), options, [&](const Target &) {
-    return compileSource(options, headers, BinaryKind::Object);
+  return runBuilds(targetsFor(devices), options, [&](const Target &target) {
+    return compileSource(*target.device, options, headers, BinaryKind::Object);
   });
 }
 
@@ -139,8 +139,8 @@ Outcome Program::link(std::span<const Target> targets, const std::string &option
                    [&](const Target &target) { return linkInputs(target, options); });
 }
 
-Reply Program::compileSource(const std::string &options, std::vector<Header> headers,
-                             BinaryKind output) {
+Reply Program::compileSource(const Device &device, const std::string &options,
+                             std::vector<Header> headers, BinaryKind output) {
   std::unique_lock guard(mutex_);
   CompileRequest request{.unit = {.language = source_->language,
                                   .content = source_->content,
@@ -148,7 +148,8 @@ Reply Program::compileSource(const std::string &options, std::vector<Header> hea
                                   .workingDirectory = workingDirectory(),
                                   .headers = std::move(headers),
                                   .constants = constants_},
-                         .output = output};
+                         .output = output,
+                         .target = std::string(device.capabilities().target->name)};
   guard.unlock();
   return serveProfiled(std::move(request));
 }

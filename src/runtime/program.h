@@ -85,7 +85,8 @@ private:
   std::vector<Target> targetsFor(Devices devices) const;
   Outcome runBuilds(std::span<const Target> targets, const std::string &options,
                     FunctionRef<Reply(const Target &)> produce);
-  Reply compileSource(const std::string &options, std::vector<Header> headers, BinaryKind output);
+  Reply compileSource(const Device &device, const std::string &options, std::vector<Header> headers,
+                      BinaryKind output);
 
   Ref<Context> context_;
   std::vector<Ref<Device>> devices_;

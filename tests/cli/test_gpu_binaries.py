@@ -18,6 +18,8 @@ HIDDEN = {
     ("enqueued_local_size", "whole"): "hidden_group_size_x",
     ("global_offset", "whole"): "hidden_global_offset_x",
     ("work_dimensions", "whole"): "hidden_grid_dims",
+    ("private_base", "whole"): "hidden_private_base",
+    ("local_base", "whole"): "hidden_shared_base",
 }
 
 

@@ -71,7 +71,7 @@ def test_dispatch_with_partial_groups(lanewise, binary):
     assert values == {
         **{0xB804: 7, 0xB808: 3, 0xB80C: 1},
         **{0xB810: 0, 0xB814: 0, 0xB818: 0},
-        **{0xB81C: 4 << 16 | 16, 0xB820: 10, 0xB824: 1},
+        **{0xB81C: 4 << 16 | 16, 0xB820: 10 << 16 | 10, 0xB824: 1 << 16 | 1},
     }
     tiled = inspect(lanewise, path, "--global", "64,5,4")["kernels"][0]
     threads = by_name(tiled["gpu"]["dispatch_registers"])["COMPUTE_NUM_THREAD_Y"]

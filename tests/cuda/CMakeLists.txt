@@ -16,3 +16,11 @@ lanewise_test(cuda cuda_tests --gtest_brief=1)
 
 lanewise_test(cuda_check cuda_check)
 set_tests_properties(cuda_check PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped")
+
+# A GPU for machines without one. A program finds it through LD_LIBRARY_PATH.
+set(stand_in ${PROJECT_BINARY_DIR}/tests/stand_in)
+file(GLOB sources CONFIGURE_DEPENDS stand_in/*.cpp)
+add_library(cuda_stand_in SHARED ${sources})
+set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${stand_in})
+lanewise_test(cuda_check_on_stand_in ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${stand_in} $<TARGET_FILE:cuda_check>)
+set_tests_properties(cuda_check_on_stand_in PROPERTIES FAIL_REGULAR_EXPRESSION "^skipped")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import itertools
 import os
 import random
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -22,6 +24,11 @@ EFFORTS = ["quick", "tuned"]
 # As in src/abi/variant.h: the cost model's choice, scalar code, and each tile; then the same with
 # hints for huge buffers.
 PLANS = [str(plan) for plan in range(36)]
+# What the kernels may use, and a GPU target lacks.
+LACKS = {
+    "cuda": re.compile("ballot|non_uniform|sub_group_elect|intel_"),
+    "spirv": re.compile("ballot|non_uniform|sub_group_elect|intel_|shuffle_|group_shuffle"),
+}
 
 Row = tuple[str, str, str, str]
 """Lanes, effort, plan and CPU; empty for the driver's own choice."""
@@ -34,6 +41,7 @@ def parse_options() -> argparse.Namespace:
     add("--floats", action="store_true", help="compare variants on arbitrary floats")
     add("--tally", action="store_true", help="count transformations, and fail if one never fires")
     add("--sub-groups", action="store_true", help="every kernel requires a sub-group size")
+    add("--through", choices=LACKS, help="run the code of a GPU target")
     add("--seed", type=int, default=0, help="the first seed (default: %(default)s)")
     add("--count", type=int, help="how many kernels (default: 100, or none beside files)")
     add("--batch", type=int, default=25, help="kernels that share settings (default: %(default)s)")
@@ -48,7 +56,10 @@ def parse_options() -> argparse.Namespace:
     add("--show", action="store_true", help="save the kernel of --seed without running it")
     add("--out", type=Path, default=ROOT / "build/generator", help="where kernels are saved")
     add("--driver", type=Path, default=ROOT / "build/lib/liblanewise.so")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.through and (options.floats or options.sub_groups or options.tally):
+        parser.error("--through takes only the usual kernels, without a tally")
+    return options
 
 
 def has_feature(name: str) -> bool:
@@ -87,6 +98,11 @@ def variant_rows(rng: random.Random, options: argparse.Namespace) -> list[Row]:
 
 def choose_settings(seed: int, has_oracle: bool, options: argparse.Namespace) -> list[Settings]:
     """Settings in the environment win."""
+    build = options.driver.resolve().parents[1]
+    if options.through == "cuda":
+        return [{"LANEWISE_DEVICES": "cuda", "LD_LIBRARY_PATH": str(build / "tests/stand_in")}]
+    if options.through == "spirv":
+        return [{"SPIRV_COMPILER": str(build / "bin/lanewise")}]
     rows = (oracle_rows if has_oracle else variant_rows)(random.Random(seed), options)
     names = [f"LANEWISE_{name}" for name in ("LANES", "EFFORT", "PLAN", "CPU")]
     chosen = dict.fromkeys(tuple(map(os.environ.get, names, row)) for row in rows)
@@ -127,7 +143,15 @@ def generator_for(options: argparse.Namespace) -> Generate:
     return floats.generate if options.floats else kernel.generate
 
 
-def check_seeds(options: argparse.Namespace, seeds: range, tally: Tally | None) -> int:
+def choose_seeds(options: argparse.Namespace, count: int) -> list[int]:
+    seeds: Iterator[int] = itertools.count(options.seed)
+    if options.through:
+        generate, lacks = generator_for(options), LACKS[options.through]
+        seeds = (seed for seed in seeds if not lacks.search(generate(seed, ())[0].source))
+    return list(itertools.islice(seeds, count))
+
+
+def check_seeds(options: argparse.Namespace, seeds: Sequence[int], tally: Tally | None) -> int:
     generate = generator_for(options)
     cases = [generate(seed, ())[0] for seed in seeds]
     found = failures(cases, choose_settings(seeds[0], cases[0].has_oracle, options), tally)
@@ -171,7 +195,7 @@ def main() -> int:
 
     os.environ.update(OCL_ICD_VENDORS=str(options.driver.resolve()), OPENBLAS_NUM_THREADS="1")
     count = options.count if options.count is not None else 0 if options.files else 100
-    seeds = range(options.seed, options.seed + count)
+    seeds = choose_seeds(options, count)
     tally = Tally() if options.tally else None
     with empty_cache():
         failed = check_files(options)

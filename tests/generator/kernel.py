@@ -361,8 +361,10 @@ def generate(seed: int, pruned: Collection[int] = ()) -> tuple[Case, dict[int, r
     return Case(f"seed-{seed}", source, shape.size, local, shape.offset, arguments), draft.sites
 
 
-def generate_on_sub_groups(seed: int, pruned: Collection[int] = ()) -> tuple[Case, dict[int, range]]:
-    """The same kernel, made to run in sub-groups of a required size even if it has no use for them."""
+def generate_on_sub_groups(
+    seed: int, pruned: Collection[int] = ()
+) -> tuple[Case, dict[int, range]]:
+    """The same kernel, made to require a size of sub-group even if it has no use for one."""
     case, sites = generate(seed, pruned)
     if "reqd_sub_group" in case.source:
         return case, sites

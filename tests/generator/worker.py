@@ -7,9 +7,12 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+import os
 import pickle
 import signal
+import subprocess
 import sys
+import tempfile
 
 import numpy as np
 import pyopencl as cl
@@ -33,10 +36,25 @@ def fenced(contents: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return copy
 
 
+def spirv_of(source: str, options: str, compiler: str) -> bytes:
+    with tempfile.NamedTemporaryFile("w", suffix=".cl") as file:
+        print(source, file=file, flush=True)
+        command = [compiler, "compile", file.name, "--target", "spirv", "-o", "-"]
+        result = subprocess.run(command + options.split(), capture_output=True)
+    if result.returncode:
+        raise RuntimeError(f"the build failed: {result.stderr.decode(errors='replace')}")
+    return result.stdout
+
+
 def run(queue: cl.CommandQueue, case: Case) -> Buffers:
-    program = cl._cl._Program(queue.context, case.source)
+    options = f"-cl-std=CL3.0 -w {case.options}"
+    if compiler := os.environ.get("SPIRV_COMPILER"):
+        module = spirv_of(case.source, options, compiler)
+        program = cl._cl._create_program_with_il(queue.context, module)
+    else:
+        program = cl._cl._Program(queue.context, case.source)
     try:
-        program._build(f"-cl-std=CL3.0 -w {case.options}".encode())
+        program._build(options.encode())
     except cl.Error as error:
         log = program.get_build_info(queue.device, cl.program_build_info.LOG)
         raise RuntimeError(f"the build failed: {log}") from error

@@ -154,7 +154,9 @@ def test_queries(device):
     assert out.tolist() == [[9, 5, 3, 0], [9, 5, 3, 3], [1, 1, 0, 0]]
 
 
-@pytest.mark.parametrize(("order", "channels"), [(Order.sRGBA, [0, 1, 2, 3]), (Order.sBGRA, [2, 1, 0, 3])])
+@pytest.mark.parametrize(
+    ("order", "channels"), [(Order.sRGBA, [0, 1, 2, 3]), (Order.sBGRA, [2, 1, 0, 3])]
+)
 def test_srgb_is_linear_light_inside_a_kernel(device, order, channels):
     source = """kernel void k(image2d_t in, write_only image2d_t out, global float4 *seen) {
         const sampler_t blend = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
@@ -177,7 +179,9 @@ def test_srgb_is_linear_light_inside_a_kernel(device, order, channels):
     np.testing.assert_array_equal(written, pixels)
 
 
-@pytest.mark.parametrize(("channel_type", "dtype"), [(Type.FLOAT, np.float32), (Type.UNORM_INT16, np.uint16)])
+@pytest.mark.parametrize(
+    ("channel_type", "dtype"), [(Type.FLOAT, np.float32), (Type.UNORM_INT16, np.uint16)]
+)
 def test_depth_images_hold_one_number(device, channel_type, dtype):
     source = """kernel void k(image2d_depth_t in, write_only image2d_depth_t out) {
         const int2 at = (int2)(get_global_id(0), get_global_id(1));

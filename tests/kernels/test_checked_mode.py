@@ -361,4 +361,7 @@ def test_pointer_inside_a_struct_has_the_bounds_of_its_allocation(python):
         device.launch(source, 61, None, pointer, options="-cl-std=CL3.0")
     """
     report = python(script, env={"LANEWISE_CHECK": 1}, status=1).stderr
-    assert re.search(r"\(60, 0, 0\) writes 4 bytes at offset 256 of the allocation at 0x\w+, which has 256", report)
+    assert re.search(
+        r"\(60, 0, 0\) writes 4 bytes at offset 256 of the allocation at 0x\w+, which has 256",
+        report,
+    )

@@ -16,10 +16,14 @@ def test_a_pipe_keeps_what_fits_however_often_it_wraps(device):
     pipe = make_pipe(device, 4, 700)
     write = device.kernel(
         """kernel void k(write_only pipe int p, global int *refused) {
-            int x = get_global_id(0); refused[x] = write_pipe(p, &x); }""", options=CL2)
+            int x = get_global_id(0); refused[x] = write_pipe(p, &x); }""",
+        options=CL2,
+    )
     read = device.kernel(
         """kernel void k(read_only pipe int p, global int *seen) {
-            int x; if (read_pipe(p, &x) == 0) atomic_inc(seen + x); }""", options=CL2)
+            int x; if (read_pipe(p, &x) == 0) atomic_inc(seen + x); }""",
+        options=CL2,
+    )
     for items in (1000, 300, 650, 1000):
         refused, seen = np.zeros((2, items), np.int32)
         device.launch(write, items, None, pipe, refused)

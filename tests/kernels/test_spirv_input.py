@@ -213,7 +213,9 @@ def test_the_host_reaches_a_device_global_by_name(device, assemble):
     def transfer(way, name=b"g", size=4):
         call = prototype(find(device.platform.int_ptr, b"clEnqueue%bGlobalVariableINTEL" % way))
         program = kernel.get_info(cl.kernel_info.PROGRAM)
-        return call(device.queue.int_ptr, program.int_ptr, name, 1, size, 0, value.ctypes.data, 0, 0, 0)
+        return call(
+            device.queue.int_ptr, program.int_ptr, name, 1, size, 0, value.ctypes.data, 0, 0, 0
+        )
 
     assert (transfer(b"Read"), value[0]) == (0, 7)
     value[0] = 100

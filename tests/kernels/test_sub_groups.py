@@ -72,7 +72,9 @@ def test_blocks_of_an_image(device):
     )
     body = """uint2 rows = intel_sub_group_block_read2(source, (int2)(4 * first + 8, 3));
               intel_sub_group_block_write2(target, (int2)(4 * first, 1), rows);"""
-    device.launch(requiring(8, "image2d_t source, write_only image2d_t target", body), 16, 16, source, target)
+    device.launch(
+        requiring(8, "image2d_t source, write_only image2d_t target", body), 16, 16, source, target
+    )
     out = np.empty_like(pixels)
     cl.enqueue_copy(device.queue, out, target, origin=(0, 0), region=(16, 4))
     assert (out[1:3] == pixels[3, np.minimum(np.arange(16) + 2, 15)]).all()

@@ -37,6 +37,7 @@ DRIVERS = {"compiler/service", "compiler/tools"}
 # Only these may name what lies behind an interface.
 SEALED = {
     "runtime/cpu/": ["icd/backends.cpp"],
+    "runtime/cuda/": ["icd/backends.cpp"],
     "compiler/x86/": ["compiler/service/cpu_targets.cpp", "compiler/tools/passes/cpu.cpp"],
 }
 MOST_FILES = 32

@@ -46,8 +46,7 @@ std::string atomicsThatReachTheHost(const Instruction &instruction) {
 Error checkKernels(const GpuProgram &program) {
   for (const KernelManifest &kernel : program.manifest.kernels) {
     for (const Argument &argument : kernel.arguments)
-      if (argument.kind == ArgumentKind::Pipe || argument.kind == ArgumentKind::Queue ||
-          StringRef(argument.baseTypeName).ends_with("_depth_t"))
+      if (argument.kind == ArgumentKind::Pipe || argument.kind == ArgumentKind::Queue)
         return unsupported(program, kernel.name, "the type of argument '" + argument.name + "'");
     if (const auto &size = kernel.attributes.requiredSubGroupSize; size && kernel.usesSubGroups &&
                                                                    program.target.waveWidth != 0 &&

@@ -1,8 +1,10 @@
 #include "compiler/kernel/program_variables.h"
 
 #include "compiler/kernel/address_spaces.h"
+#include "compiler/kernel/call_graph.h"
 #include "compiler/kernel/implicit_values.h"
 #include "compiler/kernel/kernels.h"
+#include "compiler/support/failure.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -96,6 +98,14 @@ Function &addVariableInitialiser(Module &module, const VariableLayout &layout) {
     builder.CreateCall(constructor)->setCallingConv(constructor->getCallingConv());
   builder.CreateRetVoid();
   return kernel;
+}
+
+Error extractKernel(Module &module, StringRef name, const VariableLayout &layout) {
+  Function *kernel = name == kVariableInitialiser ? &addVariableInitialiser(module, layout)
+                                                  : module.getFunction(name);
+  if (!kernel || kernel->isDeclaration())
+    return failure("the program has no kernel '" + name + "'");
+  return keepOnly(*kernel);
 }
 
 std::vector<HostVariable> hostVariablesOf(const VariableLayout &layout) {

@@ -27,6 +27,9 @@ VariableLayout layOutProgramVariables(llvm::Module &module);
 /// Adds the kernel kVariableInitialiser.
 llvm::Function &addVariableInitialiser(llvm::Module &module, const VariableLayout &layout);
 
+/// Loads the kernel, which may be that one, and what it reaches. Drops the rest unread.
+llvm::Error extractKernel(llvm::Module &module, llvm::StringRef name, const VariableLayout &layout);
+
 std::vector<HostVariable> hostVariablesOf(const VariableLayout &layout);
 
 /// Replaces the variables with places in the block at ImplicitValue::ProgramVariables.

@@ -116,9 +116,22 @@ void prepareSymbols(Module &module) {
 }
 
 std::string finishSymbols(StringRef ptx) {
-  SmallVector<StringRef> pieces;
-  ptx.split(pieces, kForwardSuffix);
-  return join(pieces, "");
+  std::string text;
+  for (const StringRef line : split(ptx, '\n')) {
+    SmallVector<StringRef> pieces;
+    line.split(pieces, kForwardSuffix);
+    if (pieces.size() == 1 || !line.starts_with(".extern")) {
+      text += join(pieces, "") + '\n';
+      continue;
+    }
+    // A declaration must repeat the definition's type, which the back end chooses by the contents.
+    const StringRef name = pieces[0].rsplit(' ').second;
+    for (StringRef other : split(ptx, '\n'))
+      if (other.consume_front(".visible") &&
+          other.split(" =").first.rsplit(' ').second.split('[').first == name)
+        text += (".extern" + other.split(" =").first + ";\n").str();
+  }
+  return text;
 }
 
 } // namespace lanewise

@@ -1,6 +1,7 @@
 #include "compiler/service/build_program.h"
 
 #include "abi/cpu_launch.h"
+#include "abi/targets.h"
 #include "compiler/cpu/services/services.h"
 #include "compiler/frontend/read_unit.h"
 #include "compiler/kernel/blocks.h"
@@ -25,16 +26,17 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-Expected<BuildOptions> parseCompileOptions(StringRef text) {
+Expected<BuildOptions> parseCompileOptions(StringRef text, const TargetInfo &target) {
   Expected<BuildOptions> options = parseBuildOptions(text);
   if (!options)
     return options;
   if (options->createLibrary)
     return failure("-create-library is an option for linking, not for compiling");
   FloatMode &mode = options->floatMode;
-  if (options->denormsAreZero)
+  const bool isCpu = target.family == TargetFamily::Cpu;
+  if (isCpu && options->denormsAreZero)
     mode.f64.denormals = mode.f32.denormals;
-  if (mode.f32 != mode.f64)
+  if (isCpu && mode.f32 != mode.f64)
     return failure("the CPU has one rounding and denormal mode for single and double precision, "
                    "so the two must be the same");
   // Any program may be launched in checked mode, even from a binary that was saved long before.
@@ -110,12 +112,16 @@ Error finish(Module &module, BinaryKind kind, Reply &reply) {
 } // namespace
 
 Error compileProgram(const CompileRequest &request, LLVMContext &context, Reply &reply) {
-  Expected<BuildOptions> options = parseCompileOptions(request.unit.options);
+  const TargetInfo *target = findTarget(request.target);
+  if (!target)
+    return failure("there is no target '" + request.target + "'");
+  Expected<BuildOptions> options = parseCompileOptions(request.unit.options, *target);
   if (!options) {
     reply.outcome = Outcome::InvalidOptions;
     return options.takeError();
   }
-  const std::unique_ptr<Module> module = readUnit(request.unit, *options, {}, context, reply);
+  const std::unique_ptr<Module> module = readUnit(
+      request.unit, *options, {.withoutFeatures = target->missingFeatures()}, context, reply);
   if (!module)
     return Error::success();
   if (request.unit.language == Language::OpenClC)

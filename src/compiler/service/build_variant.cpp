@@ -33,15 +33,6 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-/// Loads the kernel and what it reaches, and drops the rest unread.
-Error extractKernel(Module &module, StringRef name, const VariableLayout &variables) {
-  Function *kernel = name == kVariableInitialiser ? &addVariableInitialiser(module, variables)
-                                                  : module.getFunction(name);
-  if (!kernel || kernel->isDeclaration())
-    return failure("the program has no kernel '" + name + "'");
-  return keepOnly(*kernel);
-}
-
 /// A sub-group is one vector, of however many registers.
 void fitLanesToSubGroups(const Function &kernel, KernelManifest &manifest, VariantKey &key) {
   // Manifests of the first release lack this.

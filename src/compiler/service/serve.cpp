@@ -1,6 +1,7 @@
 #include "compiler/service/serve.h"
 
 #include "compiler/service/build_program.h"
+#include "compiler/service/build_ptx_variant.h"
 #include "compiler/service/build_variant.h"
 #include "compiler/service/compile_for_target.h"
 #include "compiler/service/cpu_targets.h"
@@ -45,6 +46,8 @@ Error answer(const LinkRequest &request, LLVMContext &context, Reply &reply) {
 }
 
 Error answer(const VariantRequest &request, LLVMContext &context, Reply &reply) {
+  if (const TargetInfo *gpu = findTarget(request.cpu); gpu && gpu->family == TargetFamily::Nvptx)
+    return buildPtxVariant(request, *gpu, context, reply);
   return buildVariant(request, context, reply);
 }
 

@@ -94,6 +94,7 @@ Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
   if (!binary)
     return binary;
   SpirVModule spirv = SpirVModule::read(arrayRefFromStringRef(*binary)).value();
+  replaceStandIns(spirv);
   if (const std::string name = firstImportedFunction(spirv); !name.empty())
     return failure("the program calls " + demangle(name) + ", which SPIR-V has no instruction for");
   removeExtension(spirv, kPrintfExtension);

@@ -6,6 +6,12 @@
 
 namespace lanewise {
 
+// The back end gets these instructions wrong, so it is given calls that replaceStandIns() turns
+// into them.
+inline constexpr llvm::StringLiteral kImageOrderStandIn = "lanewise_image_order";
+inline constexpr llvm::StringLiteral kImageFormatStandIn = "lanewise_image_format";
+inline constexpr llvm::StringLiteral kAlignedHalvesStandIn = "lanewise_vloada_half3";
+
 /// Calls a function that the back end knows by `name`, with parameters mangled as `parameters`.
 inline llvm::Value *callOperation(llvm::IRBuilderBase &builder, llvm::StringRef name,
                                   const llvm::Twine &parameters, llvm::Type *result,

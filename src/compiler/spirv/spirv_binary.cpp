@@ -1,6 +1,7 @@
 #include "compiler/spirv/spirv_binary.h"
 
 #include "abi/manifest_lines.h"
+#include "compiler/spirv/operations.h"
 #include "compiler/support/failure.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -15,6 +16,38 @@ namespace lanewise {
 void removeExtension(SpirVModule &module, std::string_view name) {
   module.rewrite([&](const SpirVInstruction &next, SpirVModule &out) {
     if (next.opcode != spv::OpExtension || next.text(0) != name)
+      out.add(next);
+  });
+}
+
+void replaceStandIns(SpirVModule &module) {
+  DenseMap<uint32_t, StringRef> standIns;
+  DenseSet<uint32_t> alignedLoads;
+  module.forEach([&](const SpirVInstruction &next) {
+    if (next.opcode == spv::OpFunctionCall && standIns.lookup(next[2]) == kAlignedHalvesStandIn)
+      alignedLoads.insert(next[3]);
+    if (next.opcode == spv::OpDecorate && next[1] == spv::DecorationLinkageAttributes)
+      for (const StringRef name : {kImageOrderStandIn, kImageFormatStandIn, kAlignedHalvesStandIn})
+        if (next.operands.back() == spv::LinkageTypeImport &&
+            StringRef(next.text(2)).contains(name))
+          standIns[next[0]] = name;
+  });
+  bool isInStandIn = false;
+  module.rewrite([&](const SpirVInstruction &next, SpirVModule &out) {
+    if (next.opcode == spv::OpFunction)
+      isInStandIn = standIns.contains(next[1]);
+    const StringRef called = next.opcode == spv::OpFunctionCall ? standIns.lookup(next[2]) : "";
+    const bool describesOne =
+        is_contained({spv::OpName, spv::OpDecorate}, next.opcode) && standIns.contains(next[0]);
+    if (next.opcode == spv::OpExtInst && alignedLoads.contains(next[1]))
+      out.add(spv::OpExtInst,
+              {next[0], next[1], next[2], OpenCLLIB::Vloada_halfn, next[4], next[5], next[6]});
+    else if (called == kAlignedHalvesStandIn)
+      out.add(spv::OpCopyObject, {next[0], next[1], next[3]});
+    else if (!called.empty())
+      out.add(called == kImageOrderStandIn ? spv::OpImageQueryOrder : spv::OpImageQueryFormat,
+              {next[0], next[1], next[3]});
+    else if (!isInStandIn && !describesOne)
       out.add(next);
   });
 }

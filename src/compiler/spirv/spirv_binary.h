@@ -9,6 +9,8 @@
 
 namespace lanewise {
 
+void replaceStandIns(SpirVModule &module);
+
 /// The back end imports a built-in function that it does not know, and no driver need supply one.
 std::string firstImportedFunction(const SpirVModule &module);
 

@@ -14,7 +14,7 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-CallLowering renameTo(StringLiteral name, StringLiteral parameters) {
+CallLowering renameTo(StringLiteral name, StringRef parameters) {
   return [=](IRBuilderBase &builder, CallInst &call) {
     return callOperation(builder, name, parameters, call.getType(),
                          to_vector_of<Value *>(call.args()));
@@ -51,12 +51,11 @@ CallLowering spreadExponent(StringRef parameters) {
   };
 }
 
-/// The back end takes this for the form whose elements are three apart.
+/// The back end forgets that three aligned halves take the room of four, so the load is marked.
 CallLowering alignedHalves(StringRef parameters) {
   return [=](IRBuilderBase &builder, CallInst &call) {
-    return callOperation(builder, "__spirv_ocl_vloada_halfn_Rfloat3", parameters + "i",
-                         call.getType(),
-                         {call.getArgOperand(0), call.getArgOperand(1), builder.getInt32(3)});
+    return callOperation(builder, kAlignedHalvesStandIn, "Dv3_f", call.getType(),
+                         renameTo("vload_half3", parameters)(builder, call));
   };
 }
 
@@ -76,9 +75,8 @@ CallLowering loweringOf(const BuiltinName &builtin) {
       .Case("get_stage_in_grid_origin", renameTo("get_global_offset", "j"))
       .Case("get_stage_in_grid_size", renameTo("get_global_size", "j"))
       .Case("async_work_group_copy", stridedCopy(parameters))
-      .Case("get_image_channel_order", formatQuery("__spirv_ImageQueryOrder", parameters, 0x10B0))
-      .Case("get_image_channel_data_type",
-            formatQuery("__spirv_ImageQueryFormat", parameters, 0x10D0))
+      .Case("get_image_channel_order", formatQuery(kImageOrderStandIn, parameters, 0x10B0))
+      .Case("get_image_channel_data_type", formatQuery(kImageFormatStandIn, parameters, 0x10D0))
       .Case("vloada_half3", alignedHalves(parameters))
       .Case("__to_global", explicitCast("__spirv_GenericCastToPtrExplicit_ToGlobal",
                                         spv::StorageClassCrossWorkgroup))

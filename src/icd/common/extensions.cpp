@@ -18,27 +18,30 @@ void appendWord(std::string &text, const std::string &word) {
 
 } // namespace
 
-std::vector<cl_name_version> extensionList() {
+std::vector<cl_name_version> extensionList(const TargetInfo &target) {
   std::vector<cl_name_version> list;
   for (const Extension &extension : kExtensions)
-    if (!extension.needsSpirV || readsSpirV())
+    if ((!extension.needsSpirV || readsSpirV()) && !target.lacks(extension.name))
       list.push_back(
           named(extension.name, extension.version[0], extension.version[1], extension.version[2]));
   return list;
 }
 
-std::vector<cl_name_version> languageFeatureList() {
+std::vector<cl_name_version> languageFeatureList(const TargetInfo &target) {
   std::vector<cl_name_version> list;
-  list.reserve(kLanguageFeatures.size());
   for (const std::string_view feature : kLanguageFeatures)
-    list.push_back(named(feature, 3));
+    if (!target.lacks(feature))
+      list.push_back(named(feature, 3));
   return list;
 }
 
-std::vector<cl_name_version> languageVersionList() {
+std::vector<cl_name_version> languageVersionList(const TargetInfo &target) {
   constexpr std::string_view kName = "OpenCL C";
-  return {named(kName, 1, 0), named(kName, 1, 1), named(kName, 1, 2),
-          named(kName, 2, 0), named(kName, 3, 0), named(kName, 3, 1)};
+  std::vector list{named(kName, 1, 0), named(kName, 1, 1), named(kName, 1, 2), named(kName, 3, 0),
+                   named(kName, 3, 1)};
+  if (hasPipesAndBlocks(target))
+    list.insert(list.begin() + 3, named(kName, 2, 0));
+  return list;
 }
 
 std::vector<cl_name_version> intermediateLanguageList() {
@@ -48,9 +51,9 @@ std::vector<cl_name_version> intermediateLanguageList() {
   return list;
 }
 
-std::string extensionText() {
+std::string extensionText(const TargetInfo &target) {
   std::string text;
-  for (const cl_name_version &extension : extensionList())
+  for (const cl_name_version &extension : extensionList(target))
     appendWord(text, extension.name);
   return text;
 }

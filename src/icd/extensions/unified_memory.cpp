@@ -1,5 +1,6 @@
-// cl_intel_unified_shared_memory 1.1.0, and the call of cl_ext_buffer_device_address. Every kind of
-// allocation is ordinary memory of the process, and any other memory may be used like it.
+// cl_intel_unified_shared_memory 1.1.0, and the call of cl_ext_buffer_device_address. On the CPU
+// every kind of allocation is ordinary memory of the process, and any other memory may be used like
+// it.
 
 #include "icd/common/commands.h"
 #include "icd/common/enqueue.h"
@@ -40,7 +41,8 @@ void *allocate(cl_context handle, cl_device_id deviceHandle,
         Device *device =
             deviceHandle || Type == Kind::UnifiedDevice ? &unwrap<Device>(deviceHandle) : nullptr;
         require(!device || context.has(*device), CL_INVALID_DEVICE);
-        require(!context.hasSeparateMemory(), CL_INVALID_OPERATION);
+        for (const Ref<Device> &each : context.devices())
+          require(each->capabilities().sharedMemory != 0, CL_INVALID_OPERATION);
         require(std::popcount(alignment) <= 1 && alignment <= kMaxAlignment, CL_INVALID_VALUE);
         const cl_bitfield flags = readFlags(properties, Type);
         require(size != 0 && size <= context.maxAllocationBytes(), CL_INVALID_BUFFER_SIZE);
@@ -185,7 +187,14 @@ bool describeUnifiedMemory(const Device &device, cl_device_info name, const Info
   if (name < CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL ||
       name > CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL)
     return false;
-  reply.value<cl_bitfield>(device.backend().separateMemory() ? 0 : kAnyAccess);
+  const cl_device_svm_capabilities shared = device.capabilities().sharedMemory;
+  if ((shared & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0)
+    reply.value<cl_bitfield>(kAnyAccess);
+  else
+    reply.value<cl_bitfield>(
+        shared != 0 && name <= CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
+            ? CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL
+            : 0);
   return true;
 }
 

@@ -75,8 +75,19 @@ std::optional<Effort> effort() {
   return std::nullopt;
 }
 
+void readDevices(Settings &read) {
+  const std::string list = text("LANEWISE_DEVICES");
+  if (list == "cuda" || list == "cpu,cuda" || list == "cuda,cpu") {
+    read.offersCpu = list != "cuda";
+    read.offersCuda = true;
+  } else if (!list.empty() && list != "cpu") {
+    rejectSetting("LANEWISE_DEVICES", "expected cpu, cuda or cpu,cuda");
+  }
+}
+
 Settings readSettings() {
   Settings read;
+  readDevices(read);
   read.threads = threadCount();
   read.sysfs = path("LANEWISE_SYSFS");
   if (read.sysfs.empty())

@@ -12,6 +12,9 @@ inline constexpr uint32_t kMaxThreads = 1024;
 
 /// What the environment's LANEWISE_ variables ask for.
 struct Settings {
+  /// LANEWISE_DEVICES: whether it names `cpu` and `cuda`.
+  bool offersCpu = true;
+  bool offersCuda = false;
   /// LANEWISE_THREADS: threads that run kernels.
   uint32_t threads = 1;
   /// LANEWISE_SYSFS: where the machine's topology is described.

@@ -5,7 +5,7 @@
 
 namespace lanewise {
 
-void SharedMemory::add(const SharedBlock &block, Allocation storage) {
+void SharedMemory::add(const SharedBlock &block, std::shared_ptr<std::byte> storage) {
   decltype(entries_) single;
   single.emplace(block.bytes.data(), Entry{block, std::move(storage)});
   const Guard guard = hold(Lock::Objects);

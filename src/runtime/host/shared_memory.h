@@ -1,10 +1,10 @@
 // A context's memory that kernels and the host know by its address.
 #pragma once
 
-#include "runtime/host/allocation.h"
 #include "runtime/support/opencl.h"
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -37,7 +37,7 @@ struct SharedBlock {
 class SharedMemory {
 public:
   /// Keeps `storage`, if there is any, until the block is removed.
-  void add(const SharedBlock &block, Allocation storage = {});
+  void add(const SharedBlock &block, std::shared_ptr<std::byte> storage = {});
   void remove(const void *start);
   /// The block that holds `address`.
   std::optional<SharedBlock> find(const void *address) const;
@@ -47,7 +47,7 @@ public:
 private:
   struct Entry {
     SharedBlock block;
-    Allocation storage;
+    std::shared_ptr<std::byte> storage;
   };
 
   std::map<const void *, Entry> entries_;

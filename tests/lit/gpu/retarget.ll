@@ -17,8 +17,11 @@ define spir_kernel void @keeps_layout() {
   %length = getelementptr %view, ptr %view, i32 0, i32 1
   store i32 1, ptr %length
   call void @llvm.memset.p0.i64(ptr %view, i8 0, i64 16, i1 false)
+  call void @use(ptr %view)
   ret void
 }
+
+declare void @use(ptr)
 
 ; CHECK-LABEL: define i1 @is_null(
 ; CHECK: icmp eq ptr addrspace(3) %p, inttoptr (i32 -1 to ptr addrspace(3))

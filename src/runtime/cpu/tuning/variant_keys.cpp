@@ -1,6 +1,7 @@
 #include "runtime/cpu/tuning/variant_keys.h"
 
 #include "abi/image_descriptor.h"
+#include "runtime/arguments.h"
 #include "runtime/build/target_cpu.h"
 #include "runtime/host/machine.h"
 #include "runtime/host/settings.h"
@@ -38,17 +39,6 @@ uint64_t knownBits(const KernelManifest &kernel, uint32_t index, const LaunchFac
 
 bool holds(const KnownArgument &known, const KernelManifest &kernel, const LaunchFacts &launch) {
   return known.bits == knownBits(kernel, known.index, launch);
-}
-
-bool areDisjoint(const KernelManifest &kernel, std::span<const MemoryExtent> extents) {
-  for (size_t i = 0; i < extents.size(); ++i) {
-    if (!kernel.arguments[i].isWritten || !extents[i].start)
-      continue;
-    for (size_t j = 0; j < extents.size(); ++j)
-      if (j != i && overlap(extents[i].start, extents[i].bytes, extents[j].start, extents[j].bytes))
-        return false;
-  }
-  return true;
 }
 
 Footprint footprintOf(const LaunchFacts &launch) {
