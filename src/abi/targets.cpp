@@ -13,7 +13,7 @@ bool TargetInfo::lacks(std::string_view feature) const {
     return false;
   if (mentions({"subgroup_ballot", "subgroup_clustered", "subgroup_non_uniform", "all_devices",
                 "intel_subgroup", "spirv_subgroups", "required_subgroup", "uniform_arithmetic",
-                "kernel_clock", "pipes", "device_enqueue", "device_address", "spirv_queries"}))
+                "kernel_clock", "pipes", "device_enqueue", "device_address"}))
     return true;
   switch (family) {
   case TargetFamily::R600:

@@ -50,7 +50,7 @@ std::array<cl_uchar, CL_UUID_SIZE_KHR> uuidOf(const std::string &identity) {
   return uuid;
 }
 
-void describeAbsences(cl_device_info name, const InfoReply &reply) {
+void describeAbsences(const Device &device, cl_device_info name, const InfoReply &reply) {
   switch (name) {
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
   case CL_DEVICE_LUID_VALID_KHR:
@@ -72,7 +72,8 @@ void describeAbsences(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
     return reply.text("v0000-01-01-00");
   default:
-    require(describeCommandBuffers(name, reply) || describeSpirV(name, reply), CL_INVALID_VALUE);
+    require(describeCommandBuffers(name, reply) || describeSpirV(device, name, reply),
+            CL_INVALID_VALUE);
   }
 }
 
@@ -101,7 +102,7 @@ void describePipesAndBlocks(const Device &device, cl_device_info name, const Inf
     return reply.value<cl_bitfield>(
         has ? CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT : 0);
   default:
-    return describeAbsences(name, reply);
+    return describeAbsences(device, name, reply);
   }
 }
 

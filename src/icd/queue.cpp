@@ -117,6 +117,7 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue handle) {
   return guarded([&] {
     require(unwrap<Context>(context).has(unwrap<Device>(device)), CL_INVALID_DEVICE);
+    require(hasPipesAndBlocks(*unwrap<Device>(device).capabilities().target), CL_INVALID_OPERATION);
     Queue &queue = unwrap<Queue>(handle);
     require(queue.isOnDevice() && &queue.context() == context && &queue.device() == device,
             CL_INVALID_COMMAND_QUEUE);

@@ -16,6 +16,6 @@ void *findVariableCall(std::string_view name);
 // Each returns false if `name` is not one of its queries.
 bool describeCommandBuffers(cl_device_info name, const InfoReply &reply);
 bool describeUnifiedMemory(const Device &device, cl_device_info name, const InfoReply &reply);
-bool describeSpirV(cl_device_info name, const InfoReply &reply);
+bool describeSpirV(const Device &device, cl_device_info name, const InfoReply &reply);
 
 } // namespace lanewise
