@@ -1,6 +1,7 @@
 """Shows every test, and each process that it starts, one driver and an empty cache."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -50,6 +51,12 @@ def execute(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def tool():
+    """Finds a program by its name, or skips the test."""
+    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 @pytest.fixture

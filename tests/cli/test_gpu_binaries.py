@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -36,10 +35,6 @@ def build(lanewise):
         return kernels
 
     return run
-
-
-def tool(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 def registers(kernel):
@@ -92,7 +87,7 @@ def check_code_object(execute, kernels):
         assert f"float_round_mode_32 {fields['ROUND_SINGLE']}" in descriptor
 
 
-def check_ptx(execute, kernels, target, folder):
+def check_ptx(execute, tool, kernels, target, folder):
     ptx = (folder / "out").read_text()
     for kernel in kernels:
         parameters = ptx.partition(f".entry {kernel['name']}(")[2].partition(")")[0]
@@ -102,13 +97,13 @@ def check_ptx(execute, kernels, target, folder):
 
 
 @pytest.fixture
-def check(build, execute, tmp_path):
+def check(build, execute, tool, tmp_path):
     def run(source, target):
         kernels = build(source, target)
         if target.startswith("gfx"):
             check_code_object(execute, kernels)
         elif target.startswith("sm_"):
-            check_ptx(execute, kernels, target, tmp_path)
+            check_ptx(execute, tool, kernels, target, tmp_path)
         elif target == "spirv":
             execute(tool("spirv-val"), "--target-env", "spv1.2", "out")
         else:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
@@ -20,12 +19,8 @@ def compile_for(lanewise, tmp_path):
     return run
 
 
-def tool(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
-
-
 @pytest.fixture
-def spirv(compile_for, execute):
+def spirv(compile_for, execute, tool):
     def run(source):
         compile_for("spirv", source)
         execute(tool("spirv-val"), "out")
@@ -87,7 +82,7 @@ def test_ptx_refuses_groups_deeper_than_the_hardware_has(compile_for):
     ],
     ids=["large arguments", "a keyword as a name", "variables that point at each other"],
 )
-def test_ptxas_accepts(compile_for, execute, tmp_path, source):
+def test_ptxas_accepts(compile_for, execute, tool, tmp_path, source):
     compile_for("sm_90", source)
     execute(tool("ptxas"), "-arch=sm_90", "out", "-o", "cubin")
     assert (tmp_path / "cubin").stat().st_size
