@@ -2,7 +2,9 @@
 
 # lld asks for every back end. These empty functions answer first for the others.
 set(unused_targets ${LLVM_TARGETS_TO_BUILD})
-list(REMOVE_ITEM unused_targets X86 AMDGPU NVPTX SPIRV)
+set(backend_of_x86 X86)
+set(backend_of_arm AArch64)
+list(REMOVE_ITEM unused_targets ${backend_of_${LANEWISE_ARCHITECTURE}} AMDGPU NVPTX SPIRV)
 set(definitions "")
 foreach(target ${unused_targets})
   foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser Disassembler)

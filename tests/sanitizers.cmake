@@ -3,7 +3,7 @@
 # The API tests and the graphs with the driver's sources compiled in, beside the ordinary compiler.
 file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/src/icd/*.cpp ${PROJECT_SOURCE_DIR}/src/runtime/*.cpp)
-list(FILTER driver_sources EXCLUDE REGEX /icd/backends.cpp)
+list(FILTER driver_sources EXCLUDE REGEX "/icd/backends.cpp|${LANEWISE_FOREIGN_SOURCE}")
 file(GLOB api_sources CONFIGURE_DEPENDS api/*.cpp ${PROJECT_SOURCE_DIR}/src/icd/backends.cpp)
 file(GLOB graphs_sources CONFIGURE_DEPENDS graphs/*.cpp api/session.cpp)
 

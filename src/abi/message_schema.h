@@ -187,7 +187,10 @@ void fields(auto &visit, TargetRequest &request) {
 
 void fields(auto &visit, InspectRequest &request) { visit("binary", request.binary); }
 
-void fields(auto &visit, CpuRequest &request) { visit("name", request.name); }
+void fields(auto &visit, CpuRequest &request) {
+  visit("name", request.name);
+  visit("host", request.host);
+}
 
 void fields(auto &visit, CpuInfo &cpu) {
   visit("lanes", cpu.lanes);

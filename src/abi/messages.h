@@ -94,13 +94,15 @@ struct InspectRequest {
 /// Asks for Reply::cpu, and fails if LLVM does not know the name.
 struct CpuRequest {
   std::string name;
+  /// The driver's machine, as hostCpu() gives it.
+  std::string host;
 };
 
 using Request = std::variant<CompileRequest, LinkRequest, VariantRequest, TargetRequest,
                              InspectRequest, CpuRequest>;
 
 struct CpuInfo {
-  /// 32-bit lanes in its widest vectors.
+  /// The work-items that share a vector.
   uint32_t lanes = 0;
   /// Empty if this machine can run its code.
   std::string missingFeature;

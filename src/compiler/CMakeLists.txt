@@ -36,6 +36,6 @@ endif()
 add_executable(lanewise-compiler tools/compiler_main.cpp)
 target_link_libraries(lanewise-compiler PRIVATE lanewise_compiler)
 set_target_properties(lanewise-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LANEWISE_SUPPORT_DIR})
-configure_file(${libclang_rt.builtins-x86_64.a_path} ${LANEWISE_SUPPORT_DIR}/compiler-rt.a COPYONLY)
+configure_file(${${compiler_rt}_path} ${LANEWISE_SUPPORT_DIR}/compiler-rt.a COPYONLY)
 
 include(${PROJECT_SOURCE_DIR}/cmake/SpirVInput.cmake)

@@ -1,4 +1,5 @@
 lanewise_sources(sources)
+list(FILTER sources EXCLUDE REGEX ${LANEWISE_FOREIGN_SOURCE})
 add_library(lanewise_runtime STATIC ${sources})
 target_compile_definitions(lanewise_runtime PUBLIC LANEWISE_VERSION="${PROJECT_VERSION}")
 target_compile_options(lanewise_runtime PUBLIC -ffunction-sections -fdata-sections)

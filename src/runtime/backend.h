@@ -126,6 +126,8 @@ public:
   virtual SeparateMemory *separateMemory() { return nullptr; }
 
   virtual Ref<Executable> load(std::shared_ptr<const ProgramCode> code) = 0;
+  /// What keeps the device from running this program, or else empty.
+  virtual std::string whyNot(const ProgramManifest & /*program*/) const { return ""; }
   virtual KernelLimits limitsOf(const KernelManifest &kernel) const = 0;
   /// It divides the global size.
   virtual Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global) const = 0;

@@ -185,6 +185,11 @@ Outcome Program::runBuilds(std::span<const Target> targets, const std::string &o
         continue;
       }
       Reply reply = produce(target);
+      if (const std::string reason = target.device->backend().whyNot(reply.program.manifest);
+          !reason.empty()) {
+        reply.log.append("error: ").append(reason).append("\n");
+        reply.outcome = std::max(reply.outcome, Outcome::Failure);
+      }
       build.log = std::move(reply.log);
       worst = std::max(worst, reply.outcome);
       if (reply.outcome != Outcome::Success)

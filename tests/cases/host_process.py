@@ -89,14 +89,21 @@ def exit_with_work_in_flight() -> None:
         )
 
 
-def _mxcsr(modes: int | None = None) -> int:
-    """Read, and first set if given, this thread's x86 rounding and denormal modes."""
+# The word of fenv_t with the modes, their bits, and those for rounding up and flushing.
+_WORD, _MODES, _UP_AND_FLUSH = {
+    "x86_64": (7, 0xE040, 0xC040),
+    "aarch64": (0, 0x1C00000, 0x1400000),
+}[os.uname().machine]
+
+
+def _float_modes(modes: int | None = None) -> int:
+    """Read, and first set if given, this thread's rounding and denormal modes."""
     libm, env = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
     libm.fegetenv(env)
     if modes is not None:
-        env[7] = env[7] & ~0xE040 | modes
+        env[_WORD] = env[_WORD] & ~_MODES | modes
         libm.fesetenv(env)
-    return int(env[7]) & 0xE040
+    return int(env[_WORD]) & _MODES
 
 
 def float_modes_stay_apart() -> None:
@@ -104,12 +111,11 @@ def float_modes_stay_apart() -> None:
     source = "kernel void k(global float *v) { int g = get_global_id(0); v[g] = v[g] * v[g + 2] + v[g + 4]; }"
     inputs = np.array([1, 2.0**-126, 1, 0.5, 2.0**-30, 0], np.float32)
     want = [0x3F800000, 0x00400000]  # 1 rounded to nearest, and the denormal 2**-127.
-    round_up_and_flush = 0xC040
-    for modes, options in ((round_up_and_flush, ""), (0, "-cl-denorms-are-zero"), (0, "")):
+    for modes, options in ((_UP_AND_FLUSH, ""), (0, "-cl-denorms-are-zero"), (0, "")):
         v = inputs.copy()
-        _mxcsr(modes)
+        _float_modes(modes)
         launch(kernel(source, options), 2, 1, v)
-        expect(_mxcsr(), modes)
+        expect(_float_modes(), modes)
         if not options:
             checked = 2 if queue().device.single_fp_config & cl.device_fp_config.DENORM else 1
             expect(v.view(np.uint32)[:checked], want[:checked])

@@ -18,7 +18,7 @@ function(lanewise_fuzzer NAME)
 endfunction()
 
 lanewise_fuzzer(cache_entry SOURCES runtime/build/cache_entry.cpp)
-lanewise_fuzzer(printf_format SOURCES runtime/host/printf_output.cpp runtime/support/x86.cpp)
+lanewise_fuzzer(printf_format SOURCES runtime/host/printf_output.cpp runtime/support/${LANEWISE_ARCHITECTURE}.cpp)
 lanewise_fuzzer(spirv_module SOURCES abi/spirv_module.cpp)
 lanewise_fuzzer(program_binary SOURCES abi/program_binary.cpp abi/serialisation.cpp)
 lanewise_fuzzer(manifest SOURCES abi/serialisation.cpp)

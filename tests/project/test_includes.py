@@ -25,6 +25,7 @@ MAY_INCLUDE = {
     "compiler/target": CPU_BASE,
     "compiler/cpu": CPU_BASE | {"compiler/target"},
     "compiler/x86": CPU_BASE | {"compiler/target", "compiler/cpu"},
+    "compiler/arm": CPU_BASE | {"compiler/target", "compiler/cpu"},
     "compiler/check": CORE,
     "compiler/debug": CORE,
     "compiler/gpu": GPU | {"compiler/frontend"},
@@ -38,6 +39,7 @@ DRIVERS = {"compiler/service", "compiler/tools"}
 SEALED = {
     "runtime/cpu/": ["icd/backends.cpp"],
     "runtime/cuda/": ["icd/backends.cpp"],
+    "compiler/arm/": ["compiler/service/cpu_targets.cpp"],
     "compiler/x86/": ["compiler/service/cpu_targets.cpp", "compiler/tools/passes/cpu.cpp"],
 }
 MOST_FILES = 32
@@ -91,7 +93,7 @@ def test_x86_has_one_folder_of_the_compiler_and_one_file_of_the_runtime(root):
     signs = re.compile(r"IntrinsicsX86|x86_[a-z]|R_X86|\b_mm_|ia32|cpuid|has\(\"")
     files = [path for path in (root / "src").rglob("*") if path.suffix in (".h", ".cpp")]
     users = {path.relative_to(root / "src") for path in files if signs.search(path.read_text())}
-    assert sorted(str(user) for user in users if user.parts[1] != "x86") == [
+    assert sorted(str(user) for user in users if user.parts[1] not in ("x86", "arm")) == [
         "compiler/service/cpu_targets.cpp",
         "runtime/support/x86.cpp",
     ]

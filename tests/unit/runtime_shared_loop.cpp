@@ -2,6 +2,7 @@
 // each atomic variable takes one write, so the ticks of a loop are the length of its longest chain.
 #include "described_machine.h"
 #include "runtime/host/shared_loop.h"
+#include "weak_memory.h"
 
 #include <cstring>
 #include <random>
@@ -16,25 +17,48 @@ class Model {
 public:
   template <typename T> class Atomic {
   public:
-    T load(std::memory_order = {}) const {
+    using Order = std::memory_order;
+
+    T load(Order order = Order::seq_cst) const {
       tick();
-      return value_;
+      return read(order);
     }
-    void store(T next, std::memory_order = {}) { exchange(next); }
-    T exchange(T next) { return std::exchange(own(), next); }
-    T fetch_add(T step, std::memory_order = {}) {
-      T &value = own();
-      return std::exchange(value, value + step);
+    void store(T next, Order order = Order::seq_cst) {
+      own() = next;
+      if (current->memory)
+        current->memory->store(current->seat, this, bits(), order);
+    }
+    T exchange(T next) { return replace(own(), next, Order::seq_cst); }
+    T fetch_add(T step, Order order = Order::seq_cst) {
+      const T old = own();
+      return replace(old, old + step, order);
     }
     T fetch_sub(T step) { return fetch_add(-step); }
-    bool compare_exchange_strong(T &expected, T next, std::memory_order = {}) {
-      T &value = own();
-      const bool isEqual = value == expected;
-      isEqual ? value = next : expected = value;
+    bool compare_exchange_strong(T &expected, T next, Order order = Order::seq_cst) {
+      const bool isEqual = own() == expected;
+      expected = replace(value_, isEqual ? next : value_, order);
       return isEqual;
     }
 
   private:
+    uint64_t bits() const {
+      uint64_t word = 0;
+      std::memcpy(&word, static_cast<const void *>(&value_), sizeof value_);
+      return word;
+    }
+    T read(Order order) const {
+      const uint64_t word =
+          current->memory ? current->memory->load(current->seat, this, order) : bits();
+      T value{};
+      std::memcpy(static_cast<void *>(&value), &word, sizeof value);
+      return value;
+    }
+    T replace(T old, T next, Order order) {
+      value_ = next;
+      if (current->memory)
+        current->memory->update(current->seat, this, bits(), order);
+      return old;
+    }
     T &own() {
       do
         tick();
@@ -49,7 +73,7 @@ public:
   using Loop = SharedLoop<Model>;
 
   static void invite(uint32_t seat, auto &member) {
-    current->offers_[seat].store(&member);
+    current->offers_[seat].exchange(&member);
     ++current->invitations;
   }
   static void withdraw(uint32_t seat, auto &member) {
@@ -91,6 +115,8 @@ public:
     return *sum;
   }
 
+  /// Without it, each load sees the latest store.
+  WeakMemory *memory = nullptr;
   uint64_t time = 1;
   uint32_t seat = 0;
   uint32_t invitations = 0;
@@ -102,6 +128,8 @@ private:
     current = this;
     threads_.resize(seats);
     offers_.resize(seats);
+    for (uint32_t index = 0; memory && index < seats * seats; ++index)
+      memory->store(index / seats, &offers_[index % seats], 0, std::memory_order_relaxed);
     stacks_.reset(new char[seats * kStackBytes]);
     for (uint32_t index = 0; index < seats; ++index) {
       getcontext(&threads_[index]);
@@ -178,4 +206,41 @@ TEST(SharedLoop, RunsEachIndexOnceInAnyInterleaving) {
     ASSERT_EQ(sum, runs.size()) << seed;
     ASSERT_EQ(runs, std::vector(runs.size(), 1)) << seed;
   }
+}
+
+namespace {
+
+/// Whether every thread finds the loop set up, and the owner sees all that the others did.
+bool isOrdered(unsigned seed, bool dropsReleases) {
+  static const Topology server = DescribedMachine(2, 1, 4, 1).read();
+  constexpr uint32_t kCount = 24;
+  std::minstd_rand random(seed + 1);
+  const Team team = server.teamOf({0, 8}, 2 + random() % 7);
+  const uint32_t owner = random() % team.size;
+  WeakMemory memory(seed);
+  memory.dropsReleases = dropsReleases;
+  Model model;
+  model.memory = &memory;
+  std::array<char, kCount> results{};
+  const auto work = [&](uint64_t begin, uint64_t end) {
+    for (uint64_t index = begin; index < end; ++index)
+      memory.store(model.seat, &results[index], 1, std::memory_order_relaxed);
+    return end - begin;
+  };
+  const uint64_t sum = model.run(server, team, owner, {kCount, 1, work, kAlways},
+                                 [&](uint32_t) { return random() % 3 == 0; });
+  for (const char &result : results)
+    memory.load(team.seatOf(owner), &result, std::memory_order_relaxed);
+  return sum == kCount && !memory.mayHaveReadGarbage;
+}
+
+} // namespace
+
+TEST(SharedLoop, NeedsNoMoreOrderThanItAsksFor) {
+  unsigned failuresWithoutReleases = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    ASSERT_TRUE(isOrdered(seed, false)) << seed;
+    failuresWithoutReleases += !isOrdered(seed, true);
+  }
+  EXPECT_GT(failuresWithoutReleases, 0U);
 }

@@ -31,6 +31,7 @@ public:
   llvm::Function &declare(const LibraryName &name);
 
   bool hasDefiniteCasts() const { return options.definiteCasts; }
+  bool hasDotProducts() const { return options.hasDotProducts; }
 
   /// Defines all declared functions, with internal linkage.
   llvm::Error link();

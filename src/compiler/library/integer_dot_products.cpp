@@ -1,5 +1,6 @@
 // cl_khr_integer_dot_product: dot[_acc_sat] of four bytes, as vectors or packed into a uint.
 #include "compiler/library/expanders.h"
+#include "compiler/library/machine_operations.h"
 
 using namespace llvm;
 
@@ -19,13 +20,45 @@ struct DotProduct {
     return builder.CreateIntCast(byte, builder.getInt32Ty(), isSigned[operand]);
   }
 
-  Value *operator()(const BuiltinCall &call) const {
+  Value *wordOf(const BuiltinCall &call, unsigned operand) const {
+    if (!call.operand(operand)->getType()->isVectorTy())
+      return call.operand(operand);
+    // Byte by byte, since the vectoriser takes short vectors apart.
+    Value *word = call.builder.getInt32(0);
+    for (unsigned index : seq(4U))
+      word = call.builder.CreateOr(
+          call.builder.CreateShl(call.builder.CreateAnd(byteOf(call, operand, index), 0xff),
+                                 8 * index),
+          word);
+    return word;
+  }
+
+  Value *byMachine(const BuiltinCall &call) const {
+    Type *word = call.builder.getInt32Ty();
+    FunctionCallee operation = call.instruction.getModule()->getOrInsertFunction(
+        (kMachineOperationPrefix + (isSigned[0] ? "signed_dot_int" : "unsigned_dot_int")).str(),
+        word, word, word);
+    auto &declaration = cast<Function>(*operation.getCallee());
+    declaration.setDoesNotAccessMemory();
+    declaration.setDoesNotThrow();
+    declaration.setWillReturn();
+    return call.builder.CreateCall(operation, {wordOf(call, 0), wordOf(call, 1)});
+  }
+
+  Value *byBytes(const BuiltinCall &call) const {
     IRBuilderBase &builder = call.builder;
     Value *sum = builder.getInt32(0);
     for (unsigned index : seq(4U)) {
       Value *left = byteOf(call, 0, index);
       sum = builder.CreateAdd(builder.CreateMul(left, byteOf(call, 1, index)), sum);
     }
+    return sum;
+  }
+
+  Value *operator()(const BuiltinCall &call) const {
+    IRBuilderBase &builder = call.builder;
+    Value *sum = call.library.hasDotProducts() && isSigned[0] == isSigned[1] ? byMachine(call)
+                                                                             : byBytes(call);
     if (call.operandCount() == 2)
       return sum;
     return builder.CreateBinaryIntrinsic(isSigned[0] || isSigned[1] ? Intrinsic::sadd_sat

@@ -16,6 +16,8 @@ struct BuiltinOptions {
   const LanewiseBitcode *edition = &lanewisePortableBitcode;
   /// The target has the machine operation `rough_rsqrt`, fused multiply-add, and nothing better.
   bool estimatesRoots = false;
+  /// It has `signed_dot` and `unsigned_dot`, of the four bytes of two words.
+  bool hasDotProducts = false;
   FloatMode floatMode;
   /// Conversions to integers without `_sat` give what emitDefiniteCast does, and not just any
   /// value.

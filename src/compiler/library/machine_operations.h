@@ -8,11 +8,15 @@
 
 namespace lanewise {
 
-/// Followed by the operation's name, and "_float" or "_double".
+/// Followed by the operation's name, and "_float", "_double" or "_int".
 inline constexpr llvm::StringLiteral kMachineOperationPrefix = "__lanewise_machine_";
 
 inline bool isMachineOperation(const llvm::Function &function) {
   return function.getName().starts_with(kMachineOperationPrefix);
+}
+
+inline llvm::StringRef nameOfMachineOperation(const llvm::Function &operation) {
+  return operation.getName().drop_front(kMachineOperationPrefix.size()).rsplit('_').first;
 }
 
 /// Tells LLVM's own vectorisers of a vector form for each call. Those are machine operations too.

@@ -27,10 +27,9 @@ void setCpuAttributes(Function &function, const CpuTarget &target, const FloatMo
 void retargetToCpu(Module &module, const CpuTarget &target, const FloatMode &mode) {
   module.setTargetTriple(target.machine().getTargetTriple());
   module.setDataLayout(target.machine().createDataLayout());
-  const bool hasFma = target.hasFusedMultiplyAdd();
   for (Function &function : module) {
     function.setCallingConv(CallingConv::C);
-    cpu::settleFloats(function, hasFma);
+    cpu::settleFloats(function, [&](const Type &real) { return target.hasFusedMultiplyAdd(real); });
     if (function.isDeclaration())
       continue;
     setCpuAttributes(function, target, mode);

@@ -5,6 +5,7 @@
 #include "compiler/support/support_files.h"
 
 #include <llvm/Object/ObjectFile.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <dlfcn.h>
 
@@ -13,17 +14,17 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-Expected<bool> hasUndefinedSymbols(const Bytes &object) {
-  auto file = object::ObjectFile::createELFObjectFile(asBuffer(object));
-  if (!file)
-    return file.takeError();
-  return any_of((*file)->symbols(), [](const object::SymbolRef &symbol) {
+bool hasUndefinedSymbols(const object::ObjectFile &file) {
+  return any_of(file.symbols(), [](const object::SymbolRef &symbol) {
     return (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) != 0;
   });
 }
 
-/// The path of the library from which this process took a function.
-std::string libraryOf(const char *function) {
+/// The path of the library from which this process took a function. A compiler that serves a driver
+/// of another architecture has that one's library beside it, under `name`.
+std::string libraryOf(const char *function, StringRef name) {
+  if (sys::fs::exists(supportFile(name)))
+    return supportFile(name);
   Dl_info info{};
   return dladdr(dlsym(RTLD_DEFAULT, function), &info) != 0 ? info.dli_fname : "";
 }
@@ -37,13 +38,13 @@ Expected<Bytes> linkCpuObject(const Bytes &object) {
                                      "-znow",          "--exclude-libs=ALL"};
   // The driver checks by this note that it has loaded the object that it meant to.
   arguments.emplace_back("--build-id=sha1");
+  const auto file = cantFail(object::ObjectFile::createELFObjectFile(asBuffer(object)));
+  if (file->getArch() == Triple::aarch64)
+    arguments.emplace_back("--fix-cortex-a53-843419");
   // Most kernels call nothing, and reading the libraries would take longer than the link.
-  Expected<bool> needsLibraries = hasUndefinedSymbols(object);
-  if (!needsLibraries)
-    return needsLibraries.takeError();
-  if (*needsLibraries)
-    append_values(arguments, supportFile("compiler-rt.a"), "--as-needed", libraryOf("fmaf"),
-                  libraryOf("getpid"));
+  if (hasUndefinedSymbols(*file))
+    append_values(arguments, supportFile("compiler-rt.a"), "--as-needed",
+                  libraryOf("fmaf", "libm.so.6"), libraryOf("getpid", "libc.so.6"));
   return linkSharedObject(object, arguments);
 }
 

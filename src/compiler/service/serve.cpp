@@ -63,7 +63,7 @@ Error answer(const CpuRequest &request, LLVMContext &, Reply &reply) {
   Expected<const CpuTarget &> target = cpuTarget(request.name, Effort::Quick);
   if (!target)
     return target.takeError();
-  reply.cpu = target->describe();
+  reply.cpu = target->describe(request.host);
   reply.outcome = Outcome::Success;
   return Error::success();
 }

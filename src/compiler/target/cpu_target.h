@@ -18,10 +18,11 @@ public:
   /// As LLVM names it.
   bool has(llvm::StringRef feature) const;
 
-  virtual CpuInfo describe() const = 0;
+  /// `host` is the machine that would run the code, as in CpuRequest.
+  virtual CpuInfo describe(llvm::StringRef host) const = 0;
   virtual const CpuCosts &costs() const = 0;
   virtual simd::Abilities abilities() const = 0;
-  virtual bool hasFusedMultiplyAdd() const = 0;
+  virtual bool hasFusedMultiplyAdd(const llvm::Type &real) const = 0;
   virtual void addAttributes(llvm::Function &function) const = 0;
 
   /// Chooses the edition of the built-in library and its forms, which may call machine operations.

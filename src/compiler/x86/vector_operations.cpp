@@ -1,11 +1,9 @@
 #include "compiler/x86/vector_operations.h"
 
 #include "compiler/library/machine_operations.h"
+#include "compiler/target/by_registers.h"
 
-#include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsX86.h>
-#include <llvm/IR/VFABIDemangler.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <array>
@@ -37,13 +35,6 @@ constexpr auto kOperations = std::to_array<Operation>({
     {"mantissa", "mask.getmant", kCentredMantissa},
 });
 
-const Operation *findOperation(const Function &function) {
-  const auto *found = std::ranges::find(
-      kOperations, function.getName().drop_front(kMachineOperationPrefix.size()).rsplit('_').first,
-      &Operation::function);
-  return found == kOperations.end() ? nullptr : found;
-}
-
 /// The operands fill a register exactly.
 Value *emitInstruction(IRBuilderBase &builder, const Operation &operation,
                        SmallVector<Value *> arguments) {
@@ -69,41 +60,15 @@ Value *emitInstruction(IRBuilderBase &builder, const Operation &operation,
   return builder.CreateIntrinsic(id, {}, arguments);
 }
 
-/// Lanes past the vector's end repeat it from the start.
-Value *lanesOf(IRBuilderBase &builder, Value *value, unsigned first, unsigned count) {
-  const auto *type = dyn_cast<FixedVectorType>(value->getType());
-  if (!type)
-    return builder.CreateVectorSplat(count, value);
-  if (count == type->getNumElements())
-    return value;
-  SmallVector<int> mask;
-  for (unsigned lane : seq(first, first + count))
-    mask.push_back(static_cast<int>(lane % type->getNumElements()));
-  return builder.CreateShuffleVector(value, mask);
-}
-
 } // namespace
 
 Value *emitX86Operation(IRBuilderBase &builder, const Function &operation,
                         ArrayRef<Value *> operands) {
-  Type *type = operands[0]->getType();
-  const unsigned bits = type->getPrimitiveSizeInBits().getFixedValue();
-  const unsigned lanes = bits / type->getScalarSizeInBits();
-  const Operation &known = *findOperation(operation);
-  const unsigned registerLanes =
-      std::clamp(bits, kNarrowestBits, known.intrinsic.empty() ? 256U : 512U) /
-      type->getScalarSizeInBits();
-
-  SmallVector<Value *> registers;
-  for (unsigned first = 0; first < lanes; first += registerLanes) {
-    SmallVector<Value *> parts;
-    for (Value *operand : operands)
-      parts.push_back(lanesOf(builder, operand, first, registerLanes));
-    registers.push_back(emitInstruction(builder, known, parts));
-  }
-  Value *result = registers.size() == 1 ? registers[0] : concatenateVectors(builder, registers);
-  return type->isVectorTy() ? lanesOf(builder, result, 0, lanes)
-                            : builder.CreateExtractElement(result, uint64_t{0});
+  const Operation &known =
+      *std::ranges::find(kOperations, nameOfMachineOperation(operation), &Operation::function);
+  return byRegisters(
+      builder, operands, known.intrinsic.empty() ? 256 : 512,
+      [&](ArrayRef<Value *> parts) { return emitInstruction(builder, known, to_vector(parts)); });
 }
 
 } // namespace lanewise

@@ -40,7 +40,7 @@ Expected<std::string> featuresOf(StringRef cpu) {
     X86::getFeaturesForCPU(cpu, named, /*NeedPlus=*/true);
     list.append(named.begin(), named.end());
   } else {
-    return failure("'" + cpu + "' is not the name of an x86-64 CPU that LLVM knows");
+    return failure("'" + cpu + "' is not the name of an x86-64 or AArch64 CPU that LLVM knows");
   }
   sort(list);
   return join(list, ",");
@@ -54,21 +54,21 @@ bool affectsCode(StringRef feature) {
                 [&](StringRef prefix) { return feature.starts_with(prefix); });
 }
 
-const Target &x86Target(const Triple &triple) {
+const Target *x86Target(const Triple &triple) {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
   std::string unused;
-  return *TargetRegistry::lookupTarget(triple, unused);
+  return TargetRegistry::lookupTarget(triple, unused);
 }
 
 class X86Target final : public CpuTarget {
 public:
   using CpuTarget::CpuTarget;
 
-  CpuInfo describe() const override {
-    CpuInfo cpu{.lanes = 4};
+  CpuInfo describe(StringRef host) const override {
+    CpuInfo cpu{.lanes = 4, .missingFeature = host.empty() ? "" : "x86-64"};
     for (StringRef feature : split(machine().getTargetFeatureString(), ',')) {
       if (!feature.consume_front("+"))
         continue;
@@ -82,7 +82,9 @@ public:
 
   const CpuCosts &costs() const override { return costs_; }
   simd::Abilities abilities() const override { return abilities_; }
-  bool hasFusedMultiplyAdd() const override { return has("fma"); }
+  bool hasFusedMultiplyAdd(const Type &real) const override {
+    return !real.isHalfTy() && has("fma");
+  }
 
   void addAttributes(Function &function) const override {
     function.addFnAttr("prefer-vector-width", "512");
@@ -147,11 +149,13 @@ private:
 
 Expected<std::unique_ptr<CpuTarget>> makeX86Target(StringRef cpu) {
   static const Triple triple("x86_64-unknown-linux-gnu");
-  static const Target &target = x86Target(triple);
+  static const Target *target = x86Target(triple);
+  if (!target)
+    return failure("this package of Lanewise cannot compile for x86-64");
   Expected<std::string> features = featuresOf(cpu);
   if (!features)
     return features.takeError();
-  return std::make_unique<X86Target>(target.createTargetMachine(
+  return std::make_unique<X86Target>(target->createTargetMachine(
       triple, cpu.empty() ? sys::getHostCPUName() : cpu, *features, TargetOptions(), Reloc::PIC_));
 }
 

@@ -10,7 +10,7 @@ namespace {
 TargetCpu resolve(bool mustRunHere) {
   const std::string &name = settings().cpu;
   if (!name.empty()) {
-    const Reply reply = serve(CpuRequest{name});
+    const Reply reply = serve(CpuRequest{name, hostCpu()});
     if (reply.outcome != Outcome::Success)
       rejectSetting("LANEWISE_CPU", reply.log.substr(0, reply.log.find('\n')));
     else if (mustRunHere && !reply.cpu.missingFeature.empty())
@@ -18,7 +18,7 @@ TargetCpu resolve(bool mustRunHere) {
     else
       return {name, settings().lanes.value_or(reply.cpu.lanes)};
   }
-  return {"", settings().lanes.value_or(hostLanes())};
+  return {hostCpu(), settings().lanes.value_or(hostLanes())};
 }
 
 } // namespace

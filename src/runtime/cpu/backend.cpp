@@ -32,6 +32,14 @@ public:
   Identity identity() const override { return {cpuBrand(), ownCacheBytes()}; }
   uint32_t megahertz() const override { return cpuMegahertz(); }
 
+  std::string whyNot(const ProgramManifest &program) const override {
+    for (const KernelManifest &kernel : program.kernels)
+      if (const Denormals mode = kernel.floatMode.f32.denormals;
+          mode != Denormals::Keep && mode != Denormals::Flush && !flushesOneSideAlone())
+        return "this CPU flushes denormal operands and results only together";
+    return "";
+  }
+
   Ref<Executable> load(std::shared_ptr<const ProgramCode> code) override {
     return make<CpuExecutable>(code);
   }

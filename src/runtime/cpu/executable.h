@@ -25,7 +25,7 @@ struct KernelCode {
   std::shared_ptr<VariantChooser> chooser;
   SafeAccessFinder safeAccesses;
   bool usesSyncBuffer;
-  uint32_t controlRegister;
+  uint64_t controlRegister;
   WorkHistory history;
 
 private:

@@ -1,5 +1,6 @@
 #include "runtime/host/allocation.h"
 
+#include "runtime/host/machine.h"
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/error.h"
 #include "runtime/support/locks.h"
@@ -14,17 +15,17 @@ namespace lanewise {
 namespace {
 
 constexpr size_t kHugePageBytes = 2 << 20;
-constexpr size_t kPageBytes = 4096;
 constexpr size_t kSmallestMapping = 1 << 20;
 /// Arrays that all start on a huge page would fight for the same cache sets, and a load from one
 /// would wait for a store to another. Starts differ by this step, both within and across pages.
-constexpr size_t kStaggerBytes = kPageBytes + 10 * kMemoryAlignment;
+constexpr size_t kStaggerBytes = 4096 + 10 * kMemoryAlignment;
 constexpr size_t kStaggerSteps = 16;
 /// Array libraries free and allocate temporaries all the time, and the system zeroes new pages.
 constexpr size_t kMaxSpareBytes = 64 << 20;
 
 /// GPUs forgive a read just outside a buffer, so kernels make them and discard the value. Readable
-/// margins let those pass: a few of the largest elements, or for a large buffer a row or so.
+/// margins let those pass: a few of the largest elements, or for a large buffer a row or so,
+/// which is whole pages of any size.
 constexpr size_t kSmallMarginBytes = 512;
 constexpr size_t kMappedMarginBytes = 64 << 10;
 
@@ -96,7 +97,7 @@ Allocation::Allocation(size_t bytes, size_t alignment) : size_(bytes) {
   }
   // Past one huge page, the last stays in small pages, so that a 2 MiB buffer does not take 4.
   const size_t mappedBytes =
-      std::max(roundUp(bytes + kStaggerSteps * kStaggerBytes, kPageBytes), kHugePageBytes);
+      std::max(roundUp(bytes + kStaggerSteps * kStaggerBytes, pageBytes()), kHugePageBytes);
   block_ = takeSpare(mappedBytes);
   if (!block_)
     block_ = mapHugePages(mappedBytes);

@@ -46,6 +46,11 @@ void forEachControlGroup(std::string_view membership, const std::string &root,
   }
 }
 
+uint64_t listedCacheBytes(int level) {
+  return 1024 * parseLimit(readText("/sys/devices/system/cpu/cpu0/cache/index" +
+                                    std::to_string(level) + "/size"));
+}
+
 } // namespace
 
 std::optional<uint32_t> quotaCores(std::string_view membership, const std::string &root) {
@@ -70,7 +75,7 @@ uint32_t usableCores() {
 
 uint64_t usableMemoryBytes() {
   static const uint64_t bytes = [] {
-    uint64_t lowest = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    uint64_t lowest = sysconf(_SC_PHYS_PAGES) * pageBytes();
     forEachControlGroup(readText(kMembershipFile), kControlGroupRoot, "memory",
                         [&](const std::string &folder, bool isUnified) {
                           const char *file = isUnified ? "/memory.max" : "/memory.limit_in_bytes";
@@ -90,15 +95,22 @@ uint64_t affordableThreads() {
   return std::max<uint64_t>(space.rlim_cur / 3 / kThreadBytes, 1);
 }
 
+uint64_t pageBytes() { return sysconf(_SC_PAGESIZE); }
+
 uint64_t ownCacheBytes() {
-  static const uint64_t bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L);
+  // On Arm, sysconf knows no cache, and the kernel only what the firmware has told it.
+  constexpr uint64_t kUsualBytes = 512 << 10;
+  static const uint64_t bytes = [] {
+    const uint64_t known = std::max<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 0);
+    const uint64_t listed = known != 0 ? known : listedCacheBytes(2);
+    return listed != 0 ? listed : kUsualBytes;
+  }();
   return bytes;
 }
 
 uint64_t sharedCacheBytes() {
   // On AMD, sysconf adds up the caches of all dies, though a core can fill only its own.
-  static const uint64_t bytes =
-      1024 * parseLimit(readText("/sys/devices/system/cpu/cpu0/cache/index3/size"));
+  static const uint64_t bytes = listedCacheBytes(3);
   return bytes;
 }
 

@@ -19,8 +19,10 @@ uint64_t affordableThreads();
 /// /proc/self/cgroup) names and of their ancestors, in a hierarchy mounted at `root`.
 std::optional<uint32_t> quotaCores(std::string_view membership, const std::string &root);
 
-/// Of the largest cache that a core has to itself, and of the one that it shares. Zero if unknown.
+uint64_t pageBytes();
+/// Of the largest cache that a core has to itself.
 uint64_t ownCacheBytes();
+/// Zero if unknown.
 uint64_t sharedCacheBytes();
 uint32_t cpuMegahertz();
 

@@ -10,8 +10,10 @@
 
 namespace lanewise {
 
-/// 32-bit lanes in this machine's widest vectors.
+/// The work-items that share a vector on this machine.
 uint32_t hostLanes();
+/// This machine's CPU, as the compiler takes it. Empty where the compiler finds that out itself.
+std::string hostCpu();
 /// Equal on two machines only if code compiled for one suits the other.
 std::string cpuSignature();
 std::string cpuBrand();
@@ -29,14 +31,16 @@ public:
   ~DefaultFloatEnvironment();
 
 private:
-  uint32_t hostRegisters_[2];
+  uint64_t hostRegisters_[2];
 };
 
+/// Whether it can flush denormal operands but not results, and the reverse.
+bool flushesOneSideAlone();
 /// The floating-point control register for `mode`. It governs both precisions, so the compiler
 /// refuses a mix.
-uint32_t controlRegisterFor(const PrecisionMode &mode);
+uint64_t controlRegisterFor(const PrecisionMode &mode);
 /// Returns what the register held.
-uint32_t exchangeControlRegister(uint32_t value);
+uint64_t exchangeControlRegister(uint64_t value);
 
 /// Calls `entry` with the first five arguments. Debuggers can unwind through the change of stack.
 void callOnStack(const void *arguments, const LaunchContext *context, void *scratch,

@@ -55,6 +55,8 @@ uint32_t hostLanes() {
   return cpuFeatures().has(bit_AVX2, kAvxRegisters) ? 8 : 4;
 }
 
+std::string hostCpu() { return ""; }
+
 std::string cpuSignature() {
   const CpuFeatures &cpu = cpuFeatures();
   std::string signature = std::to_string(cpu.state);
@@ -96,7 +98,9 @@ DefaultFloatEnvironment::~DefaultFloatEnvironment() {
   exchangeControlRegister(hostRegisters_[0]);
 }
 
-uint32_t controlRegisterFor(const PrecisionMode &mode) {
+bool flushesOneSideAlone() { return true; }
+
+uint64_t controlRegisterFor(const PrecisionMode &mode) {
   uint32_t bits = _MM_MASK_MASK;
   switch (mode.rounding) {
   case Rounding::Nearest:
@@ -119,7 +123,7 @@ uint32_t controlRegisterFor(const PrecisionMode &mode) {
   return bits;
 }
 
-uint32_t exchangeControlRegister(uint32_t value) {
+uint64_t exchangeControlRegister(uint64_t value) {
   const uint32_t old = _mm_getcsr();
   if (old != value)
     _mm_setcsr(value);

@@ -58,7 +58,7 @@ void fuseMarkedProducts(Function &function) {
 }
 
 /// Null if the instruction leaves LLVM no choice but by its flags.
-Value *settledForm(Instruction &instruction, bool hasFma) {
+Value *settledForm(Instruction &instruction, FusesType hasFma) {
   IRBuilder<> builder(&instruction);
   if (instruction.getOpcode() == Instruction::FDiv && instruction.hasAllowReciprocal())
     return multiplyByReciprocal(builder, instruction);
@@ -66,7 +66,7 @@ Value *settledForm(Instruction &instruction, bool hasFma) {
   const auto operand = [&](unsigned index) { return instruction.getOperand(index); };
   switch (call ? call->getIntrinsicID() : Intrinsic::not_intrinsic) {
   case Intrinsic::fmuladd:
-    return hasFma && !instruction.getType()->getScalarType()->isHalfTy()
+    return hasFma(*instruction.getType()->getScalarType())
                ? builder.CreateFMA(operand(0), operand(1), operand(2))
                : builder.CreateFAdd(builder.CreateFMul(operand(0), operand(1)), operand(2));
   case Intrinsic::minnum:
@@ -80,7 +80,7 @@ Value *settledForm(Instruction &instruction, bool hasFma) {
 
 } // namespace
 
-void settleFloats(Function &function, bool hasFma) {
+void settleFloats(Function &function, FusesType hasFma) {
   LLVMContext &context = function.getContext();
   function.setAttributes(withoutAssumptions(context, function.getAttributes()));
   fuseMarkedProducts(function);

@@ -49,17 +49,29 @@ struct Abilities {
   bool hasScatter = true;
   /// Instructions::pickWords() is one instruction.
   bool hasPermute = false;
+  /// One instruction of Instructions::pickBytes() reads this many registers, if there is one.
+  unsigned tableRegisters = 0;
+  /// One load or store takes records of up to this many elements apart, or puts them together.
+  unsigned mostInterleaved = 1;
   /// Vector conversions between 64-bit integers and doubles.
   bool convertsLongs = false;
 };
 
-/// Those that LLVM has no portable form for.
+/// Those that LLVM has no portable form for. Each is called only if Abilities offers it.
 class Instructions {
 public:
   virtual ~Instructions() = default;
   /// Picks sixteen 32-bit words from two vectors of sixteen, by the low bits of `indices`.
-  virtual llvm::Value *pickWords(llvm::IRBuilderBase &builder, llvm::Value *lower,
-                                 llvm::Value *upper, llvm::Value *indices) const = 0;
+  virtual llvm::Value *pickWords(llvm::IRBuilderBase & /*builder*/, llvm::Value * /*lower*/,
+                                 llvm::Value * /*upper*/, llvm::Value * /*indices*/) const {
+    return nullptr;
+  }
+  /// Picks a byte for each of `indices`, which are bytes too, from a table that lies in registers.
+  virtual llvm::Value *pickBytes(llvm::IRBuilderBase & /*builder*/,
+                                 llvm::ArrayRef<llvm::Value *> /*table*/,
+                                 llvm::Value * /*indices*/) const {
+    return nullptr;
+  }
 };
 
 struct Chunk {

@@ -40,6 +40,9 @@ AccessPlan planAccess(const AccessGroup &group, const ShapeAnalysis &shapes, Ful
       windows * chunk.rows > members * lanes)
     return {AccessKind::Transposed, 2 * members * registers, 2 * kShuffleLatency,
             members * lanes * (stores ? 1 : 0.8)};
+  if (dense && dense->isInterleaved())
+    return {AccessKind::Dense, registers * windows * (single + costs.shuffle), kShuffleLatency, 0,
+            windows};
   if (dense) {
     // A store must leave its gaps alone.
     const double each = stores && (!isFull || windows > members) ? costs.maskedStore : single;

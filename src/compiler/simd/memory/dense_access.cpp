@@ -45,7 +45,48 @@ std::optional<DenseAccess> DenseAccess::plan(const ShapeAnalysis &shapes, const 
   dense.placeWindows(isFull && isa<LoadInst>(group.leader));
   if (dense.windows_.size() > group.members.size() * std::max(dense.lanes_ / 2, 2))
     return std::nullopt;
+  dense.isInterleaved_ = isFull && dense.windowCount() > 1 &&
+                         dense.windowCount() <= shapes.chunk().abilities.mostInterleaved &&
+                         dense.coversRecords();
   return dense;
+}
+
+bool DenseAccess::coversRecords() const {
+  const int64_t fields = std::ssize(windows_);
+  return owners_.rbegin()->first - owners_.begin()->first + 1 == fields * lanes_ &&
+         (isa<LoadInst>(group_->leader) ||
+          (owners_.size() == positions_.size() && std::ssize(owners_) == fields * lanes_)) &&
+         all_of(seq<int>(std::ssize(positions_)), [&](int index) {
+           return positions_[index] == positions_[index - index % lanes_] + index % lanes_ * fields;
+         });
+}
+
+// These two are the forms from which LLVM makes such instructions.
+
+SmallVector<Value *> DenseAccess::loadRecords(Value *address) const {
+  IRBuilder<> &builder = emitter_->builder;
+  Value *records =
+      annotate(builder.CreateAlignedLoad(FixedVectorType::get(element_, lanes_ * windowCount()),
+                                         windowAddress(windows_[0], address), Align(1)));
+  SmallVector<Value *> values;
+  for (const auto [index, member] : enumerate(group_->members))
+    values.push_back(
+        castElements(builder,
+                     builder.CreateShuffleVector(
+                         records, createStrideMask(positions_[index * lanes_] - windows_[0],
+                                                   windowCount(), lanes_)),
+                     emitter_->widenType(member.access->getType())));
+  return values;
+}
+
+void DenseAccess::storeRecords(ArrayRef<Value *> fields, Value *address) const {
+  IRBuilder<> &builder = emitter_->builder;
+  SmallVector<Value *> ordered;
+  for (const int64_t field : seq<int64_t>(std::ssize(windows_)))
+    ordered.push_back(fields[owners_.at(windows_[0] + field) / lanes_]);
+  Value *records = builder.CreateShuffleVector(concatenateVectors(builder, ordered),
+                                               createInterleaveMask(lanes_, windowCount()));
+  annotate(builder.CreateAlignedStore(records, windowAddress(windows_[0], address), Align(1)));
 }
 
 void DenseAccess::placeWindows(bool mayReadGaps) {
@@ -113,6 +154,8 @@ Value *DenseAccess::loadWindow(int64_t window, Value *address, Value *mask) cons
 }
 
 SmallVector<Value *> DenseAccess::load(Value *address, Value *mask) const {
+  if (isInterleaved_)
+    return loadRecords(address);
   IRBuilder<> &builder = emitter_->builder;
   SmallVector<Value *> windows;
   for (const int64_t window : windows_)
@@ -136,6 +179,8 @@ void DenseAccess::store(ArrayRef<Value *> values, Value *address, Value *mask) c
   SmallVector<Value *> inputs;
   for (Value *value : values)
     inputs.push_back(castElements(builder, value, emitter_->widenType(element_)));
+  if (isInterleaved_)
+    return storeRecords(inputs, address);
   SmallVector<Selection> selections;
   for (const int64_t window : windows_)
     selections.push_back(ownersIn(window));

@@ -20,6 +20,8 @@ public:
   static DenseAccess of(Emitter &emitter, const AccessGroup &group, bool isFull);
 
   size_t windowCount() const { return windows_.size(); }
+  /// Whether one instruction of the target both moves and sorts all windows.
+  bool isInterleaved() const { return isInterleaved_; }
 
   /// `address` is the base of the leader's address. Values are vectors, one for each member.
   llvm::SmallVector<llvm::Value *> load(llvm::Value *address, llvm::Value *mask) const;
@@ -28,6 +30,11 @@ public:
 private:
   DenseAccess(const AccessGroup &group, unsigned lanes);
   void placeWindows(bool mayReadGaps);
+  /// Whether each lane has one record of as many elements as there are windows, and they are all
+  /// that a store would write.
+  bool coversRecords() const;
+  llvm::SmallVector<llvm::Value *> loadRecords(llvm::Value *address) const;
+  void storeRecords(llvm::ArrayRef<llvm::Value *> fields, llvm::Value *address) const;
   /// Which member's lane each element of a window belongs to.
   Selection ownersIn(int64_t window) const;
   llvm::Value *windowMask(int64_t window, llvm::Value *mask) const;
@@ -44,6 +51,7 @@ private:
   /// The last entry of `positions_` that names each position.
   std::map<int64_t, int> owners_;
   std::vector<int64_t> windows_;
+  bool isInterleaved_ = false;
 };
 
 /// Reinterprets a vector as another with elements of the same size.

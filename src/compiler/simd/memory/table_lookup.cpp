@@ -17,6 +17,8 @@ constexpr unsigned kLanes = 16;
 constexpr unsigned kWordBytes = 4;
 constexpr uint64_t kRegisterBytes = kLanes * kWordBytes;
 constexpr uint64_t kPairBytes = 2 * kRegisterBytes;
+/// What an index of one byte reaches.
+constexpr uint64_t kMostPickedBytes = 256;
 
 /// The size of a variable, or of the object that a parameter is declared to point to; else 0.
 uint64_t sizeOf(const Value *object, const DataLayout &layout) {
@@ -26,19 +28,45 @@ uint64_t sizeOf(const Value *object, const DataLayout &layout) {
   return parameter ? parameter->getDereferenceableBytes() : 0;
 }
 
+bool fitsRegisters(const Chunk &chunk, uint64_t tableBytes, unsigned elementBits) {
+  if (chunk.abilities.hasPermute)
+    return chunk.lanes == kLanes && tableBytes <= 2 * kPairBytes;
+  const uint64_t bytesPerPick = chunk.abilities.tableRegisters * chunk.costs.registerBits / 8;
+  return bytesPerPick != 0 && tableBytes <= kMostPickedBytes &&
+         static_cast<double>(divideCeil(tableBytes, bytesPerPick)) *
+                 chunk.registersFor(elementBits) <=
+             chunk.lanes / 2.0;
+}
+
+/// Repeats each element's offset in all its bytes, and counts up through them.
+Value *pickByBytes(Emitter &emitter, ArrayRef<Value *> table, Value *elements, unsigned bits) {
+  IRBuilder<> &builder = emitter.builder;
+  Type *type = elements->getType()->getWithNewBitWidth(bits);
+  const auto lowBytes = [&](uint32_t bytes) {
+    return ConstantInt::get(type, APInt(32, bytes).trunc(bits));
+  };
+  Value *offsets = builder.CreateAdd(
+      builder.CreateMul(builder.CreateTrunc(elements, type), lowBytes(0x01010101 * (bits / 8))),
+      lowBytes(0x03020100));
+  return emitter.chunk.instructions->pickBytes(
+      builder, table,
+      builder.CreateBitCast(
+          offsets, FixedVectorType::get(builder.getInt8Ty(), emitter.chunk.lanes * bits / 8)));
+}
+
 } // namespace
 
 bool isTableLookup(const AccessGroup &group, const ShapeAnalysis &shapes) {
   auto *load = dyn_cast<LoadInst>(group.leader);
-  if (!load || group.members.size() != 1 || !shapes.chunk().abilities.hasPermute ||
-      shapes.chunk().lanes != kLanes)
+  if (!load || group.members.size() != 1)
     return false;
   const DataLayout &layout = load->getDataLayout();
   const Value *table = getUnderlyingObject(load->getPointerOperand());
   const uint64_t tableBytes = sizeOf(table, layout);
   const unsigned bits = load->getType()->getScalarSizeInBits();
   // An aligned element lies within one word.
-  return tableBytes != 0 && tableBytes <= 2 * kPairBytes && is_contained({8U, 16U, 32U}, bits) &&
+  return tableBytes != 0 && is_contained({8U, 16U, 32U}, bits) &&
+         fitsRegisters(shapes.chunk(), tableBytes, bits) &&
          std::min(load->getAlign(), table->getPointerAlignment(layout)) >= bits / 8 &&
          isIndexable(shapes, load->getPointerOperand());
 }
@@ -64,25 +92,36 @@ Value *lookUpInRegisters(Emitter &emitter, LoadInst &load, unsigned part) {
   Value *elements = builder.CreateFreeze(
       builder.CreateAdd(builder.CreateMul(address->indices, number(address->scale / elementBytes)),
                         emitter.splat(first)));
-  Value *words = builder.CreateUDiv(elements, number(kWordBytes / elementBytes));
 
+  const uint64_t registerBytes =
+      emitter.chunk.abilities.hasPermute ? kRegisterBytes : emitter.chunk.costs.registerBits / 8;
   const auto loadRegister = [&](uint64_t firstByte) {
     SmallVector<Constant *, kRegisterBytes> present;
-    for (const uint64_t byte : seq(firstByte, firstByte + kRegisterBytes))
+    for (const uint64_t byte : seq(firstByte, firstByte + registerBytes))
       present.push_back(builder.getInt1(byte < tableBytes));
-    Type *bytes = FixedVectorType::get(builder.getInt8Ty(), kRegisterBytes);
+    Type *bytes = FixedVectorType::get(builder.getInt8Ty(), registerBytes);
     CallInst *loaded = builder.CreateMaskedLoad(
         bytes, builder.CreateConstGEP1_64(builder.getInt8Ty(), start, firstByte), Align(1),
         ConstantVector::get(present), Constant::getNullValue(bytes));
     loaded->setMetadata(LLVMContext::MD_alias_scope, load.getMetadata(LLVMContext::MD_alias_scope));
     loaded->setMetadata(LLVMContext::MD_noalias, load.getMetadata(LLVMContext::MD_noalias));
     // A byte that was never written must not poison the rest of its word.
-    return builder.CreateBitCast(builder.CreateFreeze(loaded), type);
+    return builder.CreateFreeze(loaded);
   };
+  if (!emitter.chunk.abilities.hasPermute) {
+    SmallVector<Value *> registers;
+    for (uint64_t firstByte = 0; firstByte < tableBytes; firstByte += registerBytes)
+      registers.push_back(loadRegister(firstByte));
+    return builder.CreateBitCast(pickByBytes(emitter, registers, elements, bits),
+                                 emitter.widenType(load.getType()));
+  }
+
+  Value *words = builder.CreateUDiv(elements, number(kWordBytes / elementBytes));
   const auto pickFromPair = [&](uint64_t firstByte) -> Value * {
-    Value *lower = loadRegister(firstByte);
+    Value *lower = builder.CreateBitCast(loadRegister(firstByte), type);
     return emitter.shapes.chunk().instructions->pickWords(
-        builder, lower, loadRegister(firstByte + kRegisterBytes), words);
+        builder, lower, builder.CreateBitCast(loadRegister(firstByte + kRegisterBytes), type),
+        words);
   };
   Value *picked = pickFromPair(0);
   if (tableBytes > kPairBytes) {

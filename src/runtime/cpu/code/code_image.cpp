@@ -94,6 +94,7 @@ CodeImage::CodeImage(const Bytes &code) {
     return;
   start_ = static_cast<std::byte *>(start);
   std::byte *entry = object.place(start_);
+  __builtin___clear_cache(static_cast<char *>(start), static_cast<char *>(start) + bytes_);
   // A program's variables lie elsewhere, so nothing here is ever written.
   if (mprotect(start_, bytes_, PROT_READ | PROT_EXEC) == 0)
     entry_ = reinterpret_cast<KernelEntry>(entry);

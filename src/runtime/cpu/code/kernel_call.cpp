@@ -96,7 +96,7 @@ void KernelCall::run(uint64_t firstGroup, uint64_t endGroup) const {
   // has never been touched.
   char *scratch = workspace->scratch.begin() + kMarginBytes;
   scratch[-1] = scratch[scratchBytes + kMarginBytes - 1] = 0;
-  const uint32_t hostRegister = exchangeControlRegister(controlRegister);
+  const uint64_t hostRegister = exchangeControlRegister(controlRegister);
   callOnStack(arguments, context, scratch, firstGroup, endGroup, entry,
               workspace->stack.end() - kMarginBytes);
   exchangeControlRegister(hostRegister);

@@ -12,7 +12,7 @@ struct KernelCall {
   const void *arguments;
   const LaunchContext *context;
   uint64_t scratchBytes;
-  uint32_t controlRegister;
+  uint64_t controlRegister;
   uint32_t groupsPerVector;
 
   /// Returns false if there is no memory for this thread's stack and scratch.

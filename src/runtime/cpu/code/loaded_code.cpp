@@ -1,5 +1,6 @@
 #include "runtime/cpu/code/loaded_code.h"
 
+#include "runtime/host/machine.h"
 #include "runtime/support/arithmetic.h"
 #include "runtime/support/files.h"
 #include "runtime/support/locks.h"
@@ -16,7 +17,6 @@
 namespace lanewise {
 namespace {
 
-constexpr uint64_t kPageBytes = 4096;
 constexpr int kLoadFlags = RTLD_NOW | RTLD_LOCAL;
 constexpr uint32_t kMostLibraries = 512;
 
@@ -28,6 +28,7 @@ void replaceWithCopy(char *start, size_t bytes, int protection) {
   if (copy == MAP_FAILED)
     return;
   std::memcpy(copy, start, bytes);
+  __builtin___clear_cache(static_cast<char *>(copy), static_cast<char *>(copy) + bytes);
   if (mprotect(copy, bytes, protection) != 0 ||
       mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED)
     munmap(copy, bytes);
@@ -76,8 +77,8 @@ void detachFromFile(void *library) {
     if (segment.p_type != PT_LOAD)
       continue;
     const uint64_t address = base + segment.p_vaddr;
-    const uint64_t start = address - address % kPageBytes;
-    replaceWithCopy(pointerTo(start), roundUp(address + segment.p_memsz, kPageBytes) - start,
+    const uint64_t start = address - address % pageBytes();
+    replaceWithCopy(pointerTo(start), roundUp(address + segment.p_memsz, pageBytes()) - start,
                     PROT_READ | ((segment.p_flags & PF_W) != 0 ? PROT_WRITE : 0) |
                         ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0));
   }
