@@ -181,10 +181,12 @@ TEST_F(Launches, TheHostKeepsItsFloatingPointModesAndFlags) {
   std::feclearexcept(FE_ALL_EXCEPT);
   std::fesetround(FE_UPWARD);
   feenableexcept(FE_ALL_EXCEPT);
+  // Most of Arm's cores cannot trap.
+  const int traps = fegetexcept();
   cl_int status = CL_SUCCESS;
   for (int round = 0; round < 50; ++round)
     status |= tryLaunch(kernel, 1, 1) | clFinish(queue);
-  EXPECT_EQ(fedisableexcept(FE_ALL_EXCEPT), FE_ALL_EXCEPT);
+  EXPECT_EQ(fedisableexcept(FE_ALL_EXCEPT), traps);
   EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
   std::fesetround(FE_TONEAREST);

@@ -14,6 +14,7 @@ float machineExponent(float) MACHINE_OPERATION("exponent_float");
 double machineExponent(double) MACHINE_OPERATION("exponent_double");
 float machineMantissa(float) MACHINE_OPERATION("mantissa_float");
 double machineMantissa(double) MACHINE_OPERATION("mantissa_double");
+/// To at least 14 bits. Arm has it too.
 float machineRsqrtEstimate(float) MACHINE_OPERATION("rsqrt_estimate_float");
 /// To 12 bits. It takes a denormal for zero.
 float machineRoughRsqrt(float) MACHINE_OPERATION("rough_rsqrt_float");

@@ -99,9 +99,12 @@ template <typename T> T refineRsqrt(T x, T estimate) {
   return fma(T(0.5) * estimate, rsqrtError(x, estimate), estimate);
 }
 
+template <typename T> T refined_rsqrt(T x) { return refineRsqrt(x, machineRsqrtEstimate(x)); }
+template <typename T> T refined_native_rsqrt(T x) { return refined_rsqrt(x); }
+
 template <typename T> T rsqrt(T x) {
   if constexpr (LANEWISE_AVX512 && isSingle<T>())
-    return refineRsqrt(x, machineRsqrtEstimate(x));
+    return refined_rsqrt(x);
   return 1 / sqrt(x);
 }
 
@@ -135,6 +138,8 @@ EXPORT_REALS(pown);
 EXPORT_REALS(powr);
 EXPORT_REALS(rootn);
 EXPORT_REALS(rsqrt);
+EXPORT(refined_rsqrt, float);
+EXPORT(refined_native_rsqrt, float);
 EXPORT(estimated_rsqrt, float);
 EXPORT(estimated_native_rsqrt, float);
 

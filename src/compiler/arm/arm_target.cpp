@@ -52,7 +52,7 @@ public:
   }
 
   void chooseLibrary(BuiltinOptions &options) const override {
-    options.estimatesRoots = !isWide();
+    options.refinesRoots = !isWide();
     options.hasDotProducts = !isWide() && has("dotprod");
   }
 

@@ -15,7 +15,7 @@ constexpr unsigned kRegisterBytes = kRegisterBits / 8;
 
 /// The estimate has 8 bits, and one step doubles them. `fmulx` gives 2 for zero times infinity, and
 /// the step is then infinite or 1.5, so that those estimates stay.
-Value *roughRsqrt(IRBuilderBase &builder, Value *real) {
+Value *estimateRsqrt(IRBuilderBase &builder, Value *real) {
   Value *estimate = builder.CreateUnaryIntrinsic(Intrinsic::aarch64_neon_frsqrte, real);
   Value *step = builder.CreateBinaryIntrinsic(
       Intrinsic::aarch64_neon_frsqrts,
@@ -38,8 +38,8 @@ Value *emitNeonOperation(IRBuilderBase &builder, const Function &operation,
                          ArrayRef<Value *> operands) {
   const StringRef name = nameOfMachineOperation(operation);
   return byRegisters(builder, operands, kRegisterBits, [&](ArrayRef<Value *> parts) {
-    if (name == "rough_rsqrt")
-      return roughRsqrt(builder, parts[0]);
+    if (name == "rsqrt_estimate")
+      return estimateRsqrt(builder, parts[0]);
     return dotProduct(
         builder, name == "signed_dot" ? Intrinsic::aarch64_neon_sdot : Intrinsic::aarch64_neon_udot,
         parts);

@@ -49,6 +49,7 @@ LibraryName formFor(const LibraryName &name, const BuiltinOptions &options) {
   for (const auto &[prefix, applies] :
        {std::pair("relaxed_", options.relaxedMath),
         std::pair("flushed_", mode.denormals != Denormals::Keep),
+        std::pair("refined_", options.refinesRoots && mode.rounding == Rounding::Nearest),
         std::pair("estimated_", options.estimatesRoots && mode.rounding == Rounding::Nearest)})
     if (LibraryName form{prefix + name.function, name.type}; applies && libraryExports(form))
       return form;

@@ -16,6 +16,8 @@ struct BuiltinOptions {
   const LanewiseBitcode *edition = &lanewisePortableBitcode;
   /// The target has the machine operation `rough_rsqrt`, fused multiply-add, and nothing better.
   bool estimatesRoots = false;
+  /// It has `rsqrt_estimate`, which is better.
+  bool refinesRoots = false;
   /// It has `signed_dot` and `unsigned_dot`, of the four bytes of two words.
   bool hasDotProducts = false;
   FloatMode floatMode;
