@@ -1,6 +1,11 @@
 # SPIR-V input needs Khronos's translator and a recent validator, which ./dev takes from conda-forge.
 # They are copied out alone: beside them lie other builds of libraries that we load from the system.
 
+if(CMAKE_CROSSCOMPILING)
+  message(WARNING "Building without SPIR-V input, since the translator is for this machine.")
+  return()
+endif()
+
 set(spirv_prefixes $ENV{XDG_CACHE_HOME}/lanewise-tools/spirv $ENV{HOME}/.cache/lanewise-tools/spirv)
 find_library(LANEWISE_SPIRV_TRANSLATOR libLLVMSPIRVLib.so.22.1 HINTS ${spirv_prefixes} PATH_SUFFIXES lib)
 find_library(LANEWISE_SPIRV_VALIDATOR SPIRV-Tools-shared HINTS ${spirv_prefixes} PATH_SUFFIXES lib)

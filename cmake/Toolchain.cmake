@@ -13,14 +13,14 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(LANEWISE_SUPPORT_DIR ${PROJECT_BINARY_DIR}/lib/lanewise)
 
 add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers)
-# Plain char and rounding are then the same on every architecture.
-add_compile_options(-fsigned-char -ffp-contract=off)
 add_link_options(-fuse-ld=lld)
 include_directories(${PROJECT_SOURCE_DIR}/src)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   set(LANEWISE_ARCHITECTURE arm)
   set(LANEWISE_FOREIGN_SOURCE /runtime/support/x86.cpp)
+  # Plain char and rounding are then as on x86.
+  add_compile_options(-fsigned-char -ffp-contract=off)
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set(LANEWISE_ARCHITECTURE x86)
   set(LANEWISE_FOREIGN_SOURCE /runtime/support/arm.cpp)

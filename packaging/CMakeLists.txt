@@ -26,6 +26,10 @@ if(LANEWISE_PORTABLE)
   include(licences.cmake)
 endif()
 
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 add_custom_command(OUTPUT lanewise.1 DEPENDS lanewise_cli lanewise.1.in man_page.py
   COMMAND ${LANEWISE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/man_page.py $<TARGET_FILE:lanewise_cli> lanewise.1
   VERBATIM)
@@ -41,7 +45,7 @@ install(FILES LanewiseConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/LanewiseConfigVer
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME lanewise)
 set(CPACK_PACKAGE_CONTACT "The Lanewise authors")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL driver for x86-64 CPUs, and kernel compiler for GPUs")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL driver for CPUs, and kernel compiler for GPUs")
 set(CPACK_PACKAGE_DESCRIPTION "Lanewise runs unmodified OpenCL programs on the CPU, with work-items on SIMD
 lanes. Its command line also compiles kernels for AMD, NVIDIA and Intel GPUs.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -23,5 +23,5 @@ tests:
       - lanewise info | grep "conda. finds this driver"
 
 about:
-  summary: OpenCL driver for x86-64 CPUs, and kernel compiler for GPUs
+  summary: OpenCL driver for CPUs, and kernel compiler for GPUs
   license: MIT

@@ -19,10 +19,17 @@ target_compile_options(api_tests PRIVATE -O0)
 target_link_libraries(api_tests PRIVATE GTest::gtest_main OpenCL)
 lanewise_precompile(api_tests <gtest/gtest.h> ${LANEWISE_DRIVER_HEADERS})
 
+# Python would otherwise compile its library in every test, and slowly.
+execute_process(COMMAND ${LANEWISE_PYTHON} -m compileall -qq ${CMAKE_SYSROOT}/usr/lib/python3
+                        ${CMAKE_SYSROOT}/usr/lib/python3.11)
+
+function(write_script NAME TEXT)
+  file(CONFIGURE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${NAME} @ONLY
+       CONTENT "#!/bin/sh\nroot='@CMAKE_SYSROOT@' libraries=/usr/lib/aarch64-linux-gnu\n${TEXT}\n")
+  file(CHMOD ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${NAME} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+
+write_script(emulated [[exec qemu-aarch64 -L "$root" "$@"]])
 # Python takes this script for itself, so that the processes that it starts are emulated too.
-file(CONFIGURE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/python @ONLY CONTENT [[#!/bin/sh
-root='@CMAKE_SYSROOT@' libraries=/usr/lib/aarch64-linux-gnu
-exec qemu-aarch64 -L "$root" -0 "$0" -E LD_LIBRARY_PATH="$root$libraries/blas:$root$libraries/lapack" \
-    -E PYTHONHOME="$root/usr" "$root/usr/bin/python3" "$@"
-]])
-file(CHMOD ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/python PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+write_script(python [[exec qemu-aarch64 -L "$root" -0 "$0" -E PYTHONHOME="$root/usr" \
+    -E LD_LIBRARY_PATH="$root$libraries/blas:$root$libraries/lapack" "$root/usr/bin/python3" "$@"]])

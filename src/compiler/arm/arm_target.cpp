@@ -11,6 +11,7 @@
 #include "compiler/support/failure.h"
 
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 using namespace llvm;
@@ -105,6 +106,8 @@ Expected<std::unique_ptr<CpuTarget>> makeArmTarget(StringRef name) {
   LLVMInitializeAArch64Target();
   LLVMInitializeAArch64TargetMC();
   LLVMInitializeAArch64AsmPrinter();
+  // The length of SVE's vectors is known, and our passes take only fixed ones.
+  cl::getRegisteredOptions().lookup("scalable-vectorization")->addOccurrence(0, "", "off");
   const Triple triple("aarch64-unknown-linux-gnu");
   std::string unused;
   const Target *target = TargetRegistry::lookupTarget(triple, unused);
