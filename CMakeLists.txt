@@ -23,11 +23,11 @@ if(SKBUILD)
   return()
 endif()
 add_subdirectory(examples)
+add_subdirectory(bench/cuda)
 if(LANEWISE_PORTABLE)
   return()
 endif()
 
-add_subdirectory(src/cuda)
 add_subdirectory(bench)
 
 enable_testing()

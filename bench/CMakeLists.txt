@@ -1,5 +1,3 @@
-add_subdirectory(cuda)
-
 add_executable(costs costs.cpp)
 target_include_directories(costs PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(costs PRIVATE -O2 -march=native)

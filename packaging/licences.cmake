@@ -1,11 +1,13 @@
 # Installs the licence of each conda package whose code is in the portable binaries.
 
 function(install_licences PREFIX)
-  foreach(package ${ARGN})
+  cmake_parse_arguments(arg "" "" OPTIONS ${ARGN})
+  foreach(package ${arg_UNPARSED_ARGUMENTS})
     file(GLOB record ${PREFIX}/conda-meta/${package}-[0-9]*.json)
     file(READ ${record} text)
     string(JSON unpacked GET "${text}" extracted_package_dir)
-    install(DIRECTORY ${unpacked}/info/licenses/ DESTINATION share/doc/lanewise/licences/${package})
+    install(DIRECTORY ${unpacked}/info/licenses/ DESTINATION share/doc/lanewise/licences/${package}
+            ${arg_OPTIONS})
   endforeach()
 endfunction()
 

@@ -1,14 +1,12 @@
 // Runs check.cl on an NVIDIA GPU, and compares every result with one computed here.
 #include "harness.h"
-#include "runtime/support/arithmetic.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
 
-using namespace lanewise;
-using namespace lanewise::cuda;
+#include <unistd.h>
 
 namespace {
 
@@ -17,13 +15,16 @@ constexpr size_t kQueries = 40;
 constexpr size_t kResults = 12;
 
 /// Whole and partial groups of one work-item, of just over a warp and of several warps.
-const std::vector<NDRange> kRanges{
+const std::vector<Range> kRanges{
     {1, {0, 0, 0}, {3, 1, 1}, Extent{1, 1, 1}},
     {1, {7, 0, 0}, {70, 1, 1}, Extent{33, 1, 1}},
     {1, {1ULL << 33, 0, 0}, {256, 1, 1}, Extent{128, 1, 1}},
     {2, {1, 2, 0}, {21, 11, 1}, Extent{16, 8, 1}},
     {3, {5, 0, 9}, {9, 7, 5}, Extent{6, 4, 3}},
 };
+
+uint64_t volume(const Extent &size) { return size[0] * size[1] * size[2]; }
+uint64_t divideUp(uint64_t value, uint64_t by) { return (value + by - 1) / by; }
 
 uint64_t linear(const Extent &id, const Extent &size) {
   return id[0] + size[0] * (id[1] + size[1] * id[2]);
@@ -39,7 +40,7 @@ struct Group {
   std::vector<uint64_t> items;
 };
 
-std::vector<Group> groupsOf(const NDRange &range) {
+std::vector<Group> groupsOf(const Range &range) {
   const Extent &local = *range.local;
   Extent counts;
   std::ranges::transform(range.global, local, counts.begin(), divideUp);
@@ -68,11 +69,11 @@ bool report(const std::string &name, const Values &actual, const Values &expecte
   return actual == expected;
 }
 
-std::string describe(const std::string &kernel, const NDRange &range) {
+std::string describe(const std::string &kernel, const Range &range) {
   return fmt::format("{}, {} in groups of {}", kernel, range.global, *range.local);
 }
 
-bool checkWorkItems(const Program &program, const std::string &kernel, const NDRange &range) {
+bool checkWorkItems(const Gpu &gpu, const Program &program, const std::string &kernel, const Range &range) {
   const Extent &local = *range.local;
   std::vector<uint64_t> expected(kQueries * volume(range.global));
   for (const Group &group : groupsOf(range))
@@ -92,9 +93,9 @@ bool checkWorkItems(const Program &program, const std::string &kernel, const NDR
               divideUp(group.items.size(), kWarp), divideUp(volume(local), kWarp),
               std::min(kWarp, volume(local))});
     }
-  const Buffer out(std::vector<uint64_t>(expected.size()));
-  program.launch(kernel, range, {&out});
-  return report(describe(kernel, range), out.read<uint64_t>(), expected);
+  const Buffer out = gpu.upload(std::vector<uint64_t>(expected.size()));
+  gpu.run(program, kernel, range, {out});
+  return report(describe(kernel, range), gpu.download<uint64_t>(out), expected);
 }
 
 template <typename T>
@@ -119,7 +120,7 @@ void expectCollectives(const std::vector<T> &in, std::span<const uint64_t> items
 }
 
 template <typename T>
-bool checkCollectives(const Program &program, const std::string &type, const NDRange &range) {
+bool checkCollectives(const Gpu &gpu, const Program &program, const std::string &type, const Range &range) {
   // Whole numbers add exactly in any order. Those of 64 bits fill both words.
   std::vector<T> values(volume(range.global));
   for (int64_t index = 0; T &value : values) {
@@ -138,23 +139,37 @@ bool checkCollectives(const Program &program, const std::string &type, const NDR
     }
   }
 
-  const Buffer in(values);
+  const Buffer in = gpu.upload(values);
   const auto run = [&](const std::string &kernel, const std::vector<T> &expected) {
-    const Buffer out(std::vector<T>(expected.size()));
-    program.launch(kernel, range, {&in, &out});
-    return report(describe(kernel, range), out.read<T>(), expected);
+    const Buffer out = gpu.upload(std::vector<T>(expected.size()));
+    gpu.run(program, kernel, range, {in, out});
+    return report(describe(kernel, range), gpu.download<T>(out), expected);
   };
   const bool groupsAgree = run("work_group_" + type, forGroups);
   return run("sub_group_" + type, forWarps) && groupsAgree;
 }
 
-bool checkPrintf(const Program &program) {
-  const NDRange range{.global{8, 1, 1}, .local = Extent{4, 1, 1}};
-  return report("printf", program.launch("print", range, {byValue(-12), byValue(2.5F)}),
+std::string outputOf(const std::function<void()> &work) {
+  const std::unique_ptr<FILE, int (*)(FILE *)> file(std::tmpfile(), std::fclose);
+  if (!file)
+    throw std::runtime_error("cannot make a temporary file");
+  std::fflush(stdout);
+  const int usual = dup(STDOUT_FILENO);
+  dup2(fileno(file.get()), STDOUT_FILENO);
+  work();
+  dup2(usual, STDOUT_FILENO);
+  close(usual);
+  return readFile(fmt::format("/proc/self/fd/{}", fileno(file.get())));
+}
+
+bool checkPrintf(const Gpu &gpu, const Program &program) {
+  const Range range{.global{8, 1, 1}, .local = Extent{4, 1, 1}};
+  const auto print = [&] { gpu.run(program, "print", range, {byValue(-12), byValue(2.5F)}); };
+  return report("printf", outputOf(print),
                 std::string("-12 2.50 text 3,-4 1099511627776\n"));
 }
 
-bool checkArguments(const Program &program) {
+bool checkArguments(const Gpu &gpu, const Program &program) {
   constexpr int kItems = 40;
   const int8_t bias = -5;
   const struct {
@@ -171,28 +186,29 @@ bool checkArguments(const Program &program) {
                        settings.scale * mirror);
   }
 
-  const Buffer constants(table);
-  const Buffer out(std::vector<int64_t>(expected.size()));
-  program.launch("arguments", {.global{2 * kItems, 1, 1}, .local = Extent{kItems, 1, 1}},
-                 {byValue(bias), byValue(settings), &constants, LocalMemory{4 * kItems},
-                  LocalMemory{8 * kItems}, &out});
-  return report("struct, constant and local arguments", out.read<int64_t>(), expected);
+  const Buffer constants = gpu.upload(table);
+  const Buffer out = gpu.upload(std::vector<int64_t>(expected.size()));
+  gpu.run(program, "arguments", {.global{2 * kItems, 1, 1}, .local = Extent{kItems, 1, 1}},
+                 {byValue(bias), byValue(settings), constants, LocalMemory{4 * kItems},
+                  LocalMemory{8 * kItems}, out});
+  return report("struct, constant and local arguments", gpu.download<int64_t>(out), expected);
 }
 
-bool checkAll(const Program &program) {
-  std::vector<bool> results{checkPrintf(program), checkArguments(program)};
-  for (const NDRange &range : kRanges)
-    results.insert(results.end(), {checkWorkItems(program, "work_items", range),
-                                   checkWorkItems(program, "work_items_out_of_line", range),
-                                   checkCollectives<int32_t>(program, "int", range),
-                                   checkCollectives<uint32_t>(program, "uint", range),
-                                   checkCollectives<int64_t>(program, "long", range),
-                                   checkCollectives<uint64_t>(program, "ulong", range),
-                                   checkCollectives<float>(program, "float", range),
-                                   checkCollectives<double>(program, "double", range)});
+bool checkAll(const Gpu &gpu, bool /*isSmall*/) {
+  const Program program = gpu.build(readFile(besideProgram("check.cl")), "-cl-std=CL3.0");
+  std::vector<bool> results{checkPrintf(gpu, program), checkArguments(gpu, program)};
+  for (const Range &range : kRanges)
+    results.insert(results.end(), {checkWorkItems(gpu, program, "work_items", range),
+                                   checkWorkItems(gpu, program, "work_items_out_of_line", range),
+                                   checkCollectives<int32_t>(gpu, program, "int", range),
+                                   checkCollectives<uint32_t>(gpu, program, "uint", range),
+                                   checkCollectives<int64_t>(gpu, program, "long", range),
+                                   checkCollectives<uint64_t>(gpu, program, "ulong", range),
+                                   checkCollectives<float>(gpu, program, "float", range),
+                                   checkCollectives<double>(gpu, program, "double", range)});
   return std::ranges::all_of(results, std::identity());
 }
 
 } // namespace
 
-int main() { return runOnGpu("check.ptx", checkAll); }
+int main(int count, char **arguments) { return runOnGpu(count, arguments, checkAll); }

@@ -32,6 +32,8 @@ struct TargetInfo {
   uint32_t maxGroupItems = 1024;
   /// The major number of an AMD GPU's gfx name.
   uint32_t generation = 0;
+  /// Of a group, in its last dimension.
+  uint32_t maxGroupDepth = maxGroupItems;
 
   /// For the name of an extension, of an optional feature of OpenCL C, or `__int128`.
   bool lacks(std::string_view feature) const;
@@ -55,8 +57,8 @@ inline constexpr auto kTargets = std::to_array<TargetInfo>({
     {"gfx1030", TargetFamily::GcnHsa, 32, 1024, 10},
     {"gfx1100", TargetFamily::GcnHsa, 32, 1024, 11},
     {"gfx1201", TargetFamily::GcnHsa, 32, 1024, 12},
-    {"sm_80", TargetFamily::Nvptx, 32},
-    {"sm_90", TargetFamily::Nvptx, 32},
+    {.name = "sm_80", .family = TargetFamily::Nvptx, .waveWidth = 32, .maxGroupDepth = 64},
+    {.name = "sm_90", .family = TargetFamily::Nvptx, .waveWidth = 32, .maxGroupDepth = 64},
     {.name = "spirv", .family = TargetFamily::SpirV, .maxGroupItems = 8192},
 });
 

@@ -29,7 +29,7 @@ void Session::SetUp() {
   ASSERT_TRUE(hasThreads);
   ASSERT_EQ(clGetPlatformIDs(1, &platform, nullptr), CL_SUCCESS);
   ASSERT_EQ(info<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME), "Lanewise");
-  ASSERT_EQ(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, nullptr), CL_SUCCESS);
+  ASSERT_EQ(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr), CL_SUCCESS);
   const auto listen = [](const char *message, const void *, size_t, void *self) {
     auto *session = static_cast<Session *>(self);
     const std::lock_guard guard(session->mutex_);

@@ -1,4 +1,4 @@
-// A fixture with a context and a queue on Lanewise, which releases whatever a test makes.
+// A fixture with a context and a queue on Lanewise's first device. It releases what a test makes.
 #pragma once
 
 #include "runtime/support/opencl.h"

@@ -13,9 +13,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from generator import floats, kernel
+from generator import floats, kernel, oracle
 from generator.case import Case
 from generator.check import Generate, Outcome, Settings, expected_results, reduce, verdicts
+from generator.export import export
 from generator.tally import Tally
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -54,11 +55,14 @@ def parse_options() -> argparse.Namespace:
     )
     add("--no-reduce", action="store_true", help="save failing kernels as they are")
     add("--show", action="store_true", help="save the kernel of --seed without running it")
+    add("--export", action="store_true", help="save kernels with the oracle's results, and run none")
     add("--out", type=Path, default=ROOT / "build/generator", help="where kernels are saved")
     add("--driver", type=Path, default=ROOT / "build/lib/liblanewise.so")
     options = parser.parse_args()
     if options.through and (options.floats or options.sub_groups or options.tally):
         parser.error("--through takes only the usual kernels, without a tally")
+    if options.export and options.floats:
+        parser.error("--export needs an oracle, and --floats has none")
     return options
 
 
@@ -164,6 +168,14 @@ def check_seeds(options: argparse.Namespace, seeds: Sequence[int], tally: Tally 
     return len(found)
 
 
+def export_seeds(options: argparse.Namespace, seeds: Sequence[int]) -> None:
+    for start in range(0, len(seeds), options.batch):
+        batch = seeds[start : start + options.batch]
+        cases = [generator_for(options)(seed, ())[0] for seed in batch]
+        for case, expected in zip(cases, oracle.expected_results(cases), strict=True):
+            export(case, expected, options.out)
+
+
 def check_files(options: argparse.Namespace) -> int:
     failed = 0
     for path in options.files:
@@ -196,6 +208,9 @@ def main() -> int:
     os.environ.update(OCL_ICD_VENDORS=str(options.driver.resolve()), OPENBLAS_NUM_THREADS="1")
     count = options.count if options.count is not None else 0 if options.files else 100
     seeds = choose_seeds(options, count)
+    if options.export:
+        export_seeds(options, seeds)
+        return 0
     tally = Tally() if options.tally else None
     with empty_cache():
         failed = check_files(options)

@@ -3,6 +3,8 @@
 #include "icd/backends.h"
 #include "runtime/command.h"
 #include "runtime/cpu/backend.h"
+#include "runtime/cuda/backend.h"
+#include "runtime/host/settings.h"
 
 #include <condition_variable>
 #include <cstring>
@@ -134,7 +136,9 @@ Ref<Launch> MockBackend::prepareLaunch(const LaunchRequest &request) {
 std::vector<std::unique_ptr<Backend>> lanewise::makeBackends() {
   std::vector<std::unique_ptr<Backend>> backends;
   backends.push_back(makeCpuBackend());
-  backends.push_back(std::make_unique<MockBackend>());
-  backends.push_back(std::make_unique<MockBackend>());
+  if (settings().offersCuda)
+    std::ranges::move(makeCudaBackends(), std::back_inserter(backends));
+  else
+    std::generate_n(std::back_inserter(backends), 2, std::make_unique<MockBackend>);
   return backends;
 }

@@ -15,7 +15,6 @@ MAY_INCLUDE = {
     "builtins": {"abi"},
     "runtime": {"abi"},
     "icd": {"abi", "runtime"},
-    "cuda": {"abi", "runtime"},
     "cli": {"abi", "runtime"},
     "compiler/support": {"abi"},
     "compiler/kernel": COMPILER_BASE,

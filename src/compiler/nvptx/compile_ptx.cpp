@@ -27,7 +27,6 @@ constexpr StringLiteral kPtxVersion = "+ptx78";
 constexpr StringLiteral kLargeParametersVersion = "+ptx81";
 constexpr uint32_t kMaxUsualParameterBytes = 4096;
 constexpr uint32_t kMaxParameterBytes = 32764;
-constexpr uint32_t kMaxGroupDepth = 64;
 /// More can be had only through local arguments.
 constexpr uint64_t kMaxStaticSharedBytes = 48 << 10;
 
@@ -39,8 +38,9 @@ Error checkEntryPoint(const GpuProgram &program, const KernelManifest &entry) {
   if (f64.denormals != Denormals::Keep ||
       (f32.denormals != Denormals::Keep && f32.denormals != Denormals::Flush))
     return unsupported(program, entry.name, "this way of flushing denormals");
-  if (const auto &size = entry.attributes.requiredGroupSize; size && (*size)[2] > kMaxGroupDepth)
-    return unsupported(program, entry.name, "a group that is more than 64 deep");
+  const uint32_t depth = program.target.maxGroupDepth;
+  if (const auto &size = entry.attributes.requiredGroupSize; size && (*size)[2] > depth)
+    return unsupported(program, entry.name, "a group that is more than " + Twine(depth) + " deep");
   if (is_contained({"function_name", "inlined_at", "WARP_SZ", "_"}, entry.name))
     return unsupported(program, entry.name, "a keyword of PTX as its name");
   if (!entry.isKernel)

@@ -3,6 +3,7 @@
 #include "compiler/gpu/read_program.h"
 #include "compiler/kernel/program_variables.h"
 #include "compiler/nvptx/compile_ptx.h"
+#include "compiler/service/step_dumper.h"
 #include "compiler/support/bitcode.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -54,6 +55,12 @@ Error buildPtxVariant(const VariantRequest &request, const TargetInfo &target, L
   if (!ptx)
     return ptx.takeError();
   reply.code.assign(ptx->begin(), ptx->end());
+  if (StepDumper dumper(request); dumper.isEnabled()) {
+    dumper("optimised", *program.module);
+    dumper.write("ptx", reply.code);
+    if (Error error = dumper.takeError())
+      return error;
+  }
   reply.program.manifest = std::move(program.manifest);
   reply.outcome = Outcome::Success;
   return Error::success();

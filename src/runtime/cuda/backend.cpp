@@ -23,7 +23,7 @@ public:
                                     .localBytes = kLocalBytes,
                                     .maxGroupItems = gpu_.target().maxGroupItems,
                                     .sharedMemory = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
-                                    .maxGroupDepth = kMaxGroupDepth,
+                                    .maxGroupDepth = gpu_.target().maxGroupDepth,
                                     .target = &gpu_.target()} {}
 
   Capabilities capabilities() const override { return capabilities_; }
@@ -42,11 +42,11 @@ public:
     const auto &required = kernel.attributes.requiredGroupSize;
     const uint64_t items =
         std::min<uint64_t>(required ? volume(*required) : UINT32_MAX, capabilities_.maxGroupItems);
-    return {static_cast<uint32_t>(items), kWarpItems, capabilities_.computeUnits};
+    return {static_cast<uint32_t>(items), gpu_.target().waveWidth, capabilities_.computeUnits};
   }
 
   Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global) const override {
-    return nvidia::suggestLocalSize(kernel, global);
+    return nvidia::suggestLocalSize(gpu_.target(), kernel, global);
   }
 
   Ref<Launch> prepareLaunch(const LaunchRequest &request) override {

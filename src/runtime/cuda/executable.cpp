@@ -1,8 +1,10 @@
 #include "runtime/cuda/executable.h"
 
 #include "runtime/build/build_service.h"
+#include "runtime/build/compiler_client.h"
 #include "runtime/context.h"
 #include "runtime/host/profile.h"
+#include "runtime/host/settings.h"
 
 #include <algorithm>
 #include <bit>
@@ -51,10 +53,13 @@ const Variant &GpuExecutable::variantOf(const KernelManifest &kernel, const Vari
       return variant;
 
   const ProfileSpan span("build", kernel.name, "cached", 0);
-  Reply reply = serve(VariantRequest{.bitcode = code_.image.bitcode,
-                                     .kernel = kernel,
-                                     .cpu = std::string(gpu_.target().name),
-                                     .key = key});
+  const VariantRequest request{.bitcode = code_.image.bitcode,
+                               .kernel = kernel,
+                               .cpu = std::string(gpu_.target().name),
+                               .key = key,
+                               .dumpDirectory = settings().dumpDirectory};
+  // A dump is written only when the compiler runs.
+  Reply reply = request.dumpDirectory.empty() ? serve(request) : askCompiler(request);
   if (reply.outcome != Outcome::Success)
     context.refuse(CL_OUT_OF_RESOURCES,
                    "cannot compile kernel '" + kernel.name + "':\n" + reply.log);

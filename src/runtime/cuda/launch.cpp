@@ -18,10 +18,10 @@ constexpr uint64_t kUsualGroupItems = 256;
 constexpr uint32_t kPrintfBytes = (16 << 20) - sizeof(PrintfBufferHeader);
 
 /// For a kernel that cannot tell, so that the last groups may be partial.
-Extent fullWarps(const Extent &global) {
+Extent fullWarps(const TargetInfo &target, const Extent &global) {
   Extent local{std::min(std::bit_ceil(global[0]), kUsualGroupItems), 1, 1};
   local[1] = std::min(std::bit_ceil(global[1]), kUsualGroupItems / local[0]);
-  local[2] = std::min({std::bit_ceil(global[2]), kUsualGroupItems / volume(local), kMaxGroupDepth});
+  local[2] = std::min<uint64_t>({std::bit_ceil(global[2]), kUsualGroupItems / volume(local), target.maxGroupDepth});
   // Small launches then share one variant.
   return global[1] * global[2] == 1 ? Extent{kUsualGroupItems, 1, 1} : local;
 }
@@ -70,8 +70,8 @@ GpuLaunch::GpuLaunch(const LaunchRequest &request)
   if (range_.local)
     local_ = *range_.local;
   else
-    local_ = kernel().observesGroups ? suggestLocalSize(kernel(), range_.global)
-                                     : fullWarps(range_.global);
+    local_ = kernel().observesGroups ? suggestLocalSize(gpu().target(), kernel(), range_.global)
+                                     : fullWarps(gpu().target(), range_.global);
   std::ranges::transform(range_.global, local_, groups_.begin(), divideUp);
   if (kernel().usesGridBarrier && volume(groups_) > gpu().attribute(Attribute::Multiprocessors))
     context_.refuse(
@@ -228,14 +228,14 @@ Progress GpuLaunch::start(Backend & /*backend*/, Completion &completion) const {
 
 } // namespace
 
-Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global) {
+Extent suggestLocalSize(const TargetInfo &target, const KernelManifest &kernel, const Extent &global) {
   if (const auto &required = kernel.attributes.requiredGroupSize)
     return {(*required)[0], (*required)[1], (*required)[2]};
   Extent local{1, 1, 1};
   for (int d = 0; d < 3 && global[d] != 0; ++d) {
-    const uint64_t step = d == 0 && global[0] % kWarpItems == 0 ? kWarpItems : 1;
+    const uint64_t step = d == 0 && global[0] % target.waveWidth == 0 ? target.waveWidth : 1;
     uint64_t size = std::min(
-        {global[d], kUsualGroupItems / volume(local), d == 2 ? kMaxGroupDepth : kUsualGroupItems});
+        {global[d], kUsualGroupItems / volume(local), d == 2 ? target.maxGroupDepth : kUsualGroupItems});
     while (global[d] % size != 0)
       size -= step;
     local[d] = size;

@@ -1,14 +1,12 @@
 #pragma once
 
+#include "abi/targets.h"
 #include "runtime/command.h"
 
 namespace lanewise::nvidia {
 
-inline constexpr uint32_t kWarpItems = 32;
-inline constexpr uint64_t kMaxGroupDepth = 64;
-
 /// It divides the global size.
-Extent suggestLocalSize(const KernelManifest &kernel, const Extent &global);
+Extent suggestLocalSize(const TargetInfo &target, const KernelManifest &kernel, const Extent &global);
 
 /// Waits for the compiler if no loaded variant suits the launch.
 Ref<Launch> makeGpuLaunch(const LaunchRequest &request);

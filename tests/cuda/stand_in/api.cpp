@@ -2,6 +2,7 @@
 // documented errors. Work is done at once, but a kernel's fault shows only in later calls.
 //
 // STAND_IN_GENERATION sets the GPU's major version, or 0 for no GPU. STAND_IN_LOG shows reasons.
+// STAND_IN_SEED sets the order of warps, and STAND_IN_REORDER lets stores overtake each other.
 #include "ptx.h"
 
 #include <algorithm>
@@ -68,7 +69,7 @@ void launch(const Kernel &kernel, Grid grid, void **parameters) {
   for (int axis = 0; axis < 3; ++axis)
     require(grid.blocks[axis] - 1 < kMaxBlocks[axis] && grid.threads[axis] - 1 < kMaxThreads[axis],
             "a size is out of range");
-  require(grid.threads[0] * grid.threads[1] * grid.threads[2] <= 1024, "too many threads");
+  require(grid.threads[0] * grid.threads[1] * grid.threads[2] <= kernel.maxThreads, "too many threads");
   require(kernel.requiredSize.empty() || std::ranges::equal(kernel.requiredSize, grid.threads),
           "not the required size");
   require(grid.dynamicBytes <= kernel.maxDynamicBytes, "too much shared memory");
@@ -128,7 +129,6 @@ int cuDeviceGetAttribute(int *value, int name, int /*device*/) {
 }
 
 int cuDevicePrimaryCtxRetain(void **context, int /*device*/) { return answer(context, &mutex); }
-int cuDevicePrimaryCtxRelease_v2(int /*device*/) { return 0; }
 int cuCtxSetCurrent(void *context) { return answer(&contextDepth, context ? 1 : 0); }
 int cuCtxPushCurrent_v2(void * /*context*/) { return answer(&contextDepth, contextDepth + 1); }
 int cuCtxPopCurrent_v2(void ** /*context*/) {

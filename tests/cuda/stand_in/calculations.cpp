@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <compare>
 
@@ -80,6 +81,14 @@ template <typename Real> Real extreme(Real a, Real b, bool isMaximum) {
   if (std::isnan(a) || std::isnan(b))
     return std::isnan(a) ? b : a;
   return (a == b ? std::signbit(a) : a < b) == isMaximum ? b : a;
+}
+
+template <typename Real> Real fmaDownwards(Real a, Real b, Real c) {
+#pragma STDC FENV_ACCESS ON
+  std::fesetround(FE_DOWNWARD);
+  const Real result = __builtin_elementwise_fma(a, b, c);
+  std::fesetround(FE_TONEAREST);
+  return result;
 }
 
 /// Rounds to nearest, and then steps back if that went the wrong way.
@@ -225,6 +234,7 @@ const Table &onFloats() {
       {"mul", REAL(a * b)},
       {"div", REAL(a / b)},
       {"fma", REAL(std::fma(a, b, c))},
+      {"fmarm", REAL(fmaDownwards(a, b, c))},
       {"rcp", REAL(1 / a)},
       {"sqrt", REAL(std::sqrt(a))},
       {"rsqrt", REAL(1 / std::sqrt(double{a}))},
@@ -276,7 +286,7 @@ Calculation findCalculation(const std::string &name, const Instruction &instruct
     return mode.empty() || (mode[0] == 'r' && mode.size() <= 3) ? convert : nullptr;
   if (instruction.saturates)
     return nullptr;
-  const std::string full = name == "atom" ? mode : name + (isFloat && mode == "rn" ? "" : mode);
+  const std::string full = name == "atom" || name == "redux" ? mode : name + (isFloat && mode == "rn" ? "" : mode);
   if (const Calculation any = findIn(onAnyType(), full))
     return instruction.type.isPair ? nullptr : any;
   const Calculation found = findIn(isFloat ? onFloats() : onIntegers(), full);

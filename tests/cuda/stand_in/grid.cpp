@@ -1,8 +1,10 @@
 // Runs a kernel. Each thread has its own program counter, as on sm_70 and later, and runs on alone
-// until it must wait or its turn ends.
+// until it must wait or its turn ends. With STAND_IN_REORDER, turns are short, and a store to global
+// memory stays hidden from other threads for a random time, or until a fence or a barrier.
 #include "ptx.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <list>
 #include <numeric>
@@ -14,6 +16,8 @@ namespace {
 
 constexpr uint32_t kWarp = 32;
 constexpr unsigned kTurn = 4000;
+constexpr unsigned kShortTurn = 16;
+constexpr size_t kMostHiddenStores = 8;
 /// A generic address has its Space above this bit, or nothing for global memory.
 constexpr unsigned kWindowShift = 60;
 /// What a shuffle reads from a lane that takes no part.
@@ -21,15 +25,31 @@ constexpr uint64_t kGarbage = 0xDEADBEEF;
 
 enum class State : uint8_t { Running, Waiting, Exited };
 
+struct HiddenStore {
+  std::byte *place;
+  size_t bytes;
+  uint64_t value;
+};
+
 struct Thread {
   State state = State::Running;
   uint32_t counter = 0;
   std::vector<uint32_t> calls;
   std::vector<uint64_t> registers;
   std::vector<std::byte> local;
+  /// No two of them overlap.
+  std::vector<HiddenStore> hidden;
 
   uint64_t read(const Operand &operand) const { return registers[operand.reg] + operand.constant; }
   void write(const Operand &operand, uint64_t value) { registers[operand.reg] = value; }
+  void reveal(const auto &isDue) {
+    std::erase_if(hidden, [&](const HiddenStore &store) {
+      return isDue(store) && std::memcpy(store.place, &store.value, store.bytes);
+    });
+  }
+  void revealAll() {
+    reveal([](const HiddenStore &) { return true; });
+  }
   void copy(const std::vector<std::array<uint32_t, 3>> &copies) {
     for (const auto &[to, from, bytes] : copies)
       std::memcpy(&local[to], &local[from], bytes);
@@ -70,6 +90,7 @@ public:
       thread.state = State::Running;
       thread.counter = kernel_.start;
       thread.calls.clear();
+      thread.registers[kLaneId] = index % kWarp;
       setIds(thread, kThreadId, index++, grid_.threads);
       setIds(thread, kBlockId, number, grid_.blocks);
     }
@@ -83,14 +104,17 @@ public:
           index * kWarp, std::min<size_t>(kWarp, threads_.size() - index * kWarp));
       const size_t first = random();
       for (size_t lane = 0; lane < warp.size(); ++lane)
-        run(warp[(first + lane) % warp.size()]);
+        run(warp[(first + lane) % warp.size()], random);
       meet(warp);
     }
     const auto is = [&](State state) {
       return std::ranges::count(threads_, state, &Thread::state) != 0;
     };
-    if (is(State::Running) || !is(State::Waiting))
-      return is(State::Running);
+    if (is(State::Running))
+      return true;
+    std::ranges::for_each(threads_, &Thread::revealAll);
+    if (!is(State::Waiting))
+      return false;
     for (Thread &thread : threads_)
       if (thread.state == State::Waiting) {
         if (awaited(thread).action != Action::Barrier)
@@ -130,6 +154,12 @@ private:
     const bool isStore = next.action == Action::Store;
     std::byte *place =
         locate(thread, next, thread.read(operands[isStore ? 0 : next.width]), bytes * next.width);
+    const bool hides = reorders_ && isStore && next.space == Space::Global;
+    if (next.releases || thread.hidden.size() >= kMostHiddenStores)
+      thread.revealAll();
+    thread.reveal([&](const HiddenStore &store) {
+      return store.place < place + bytes * next.width && place < store.place + store.bytes;
+    });
     for (unsigned index = 0; index < next.width; ++index, place += bytes) {
       uint64_t old = 0;
       std::memcpy(&old, place, bytes);
@@ -137,7 +167,9 @@ private:
       if (next.action == Action::Atomic)
         value = next.calculate(next, {old, thread.read(operands[2]), thread.read(operands.back())},
                                thread.registers[kCarry]);
-      if (next.action != Action::Load)
+      if (hides)
+        thread.hidden.push_back({place, bytes, value});
+      else if (next.action != Action::Load)
         std::memcpy(place, &value, bytes);
       if (!isStore)
         thread.write(operands[index], next.type.kind == 's' ? next.type.read(old) : old);
@@ -156,8 +188,10 @@ private:
       thread.write(next.operands[0], whole);
   }
 
-  void run(Thread &thread) {
-    for (unsigned step = 0; step < kTurn && thread.state == State::Running; ++step) {
+  void run(Thread &thread, std::mt19937 &random) {
+    thread.reveal([&](const HiddenStore &) { return random() % kShortTurn == 0; });
+    const unsigned turn = reorders_ ? random() % kShortTurn : kTurn;
+    for (unsigned step = 0; step < turn && thread.state == State::Running; ++step) {
       const Instruction &next = code_[thread.counter++];
       if (((thread.read(next.guard) & 1) != 0) != next.isGuardNegated)
         execute(thread, next);
@@ -185,8 +219,11 @@ private:
                                            (next.mode.empty() ? 1 : -1) * windowOf(next.space));
     case Action::TestSpace:
       return thread.write(operands[0], spaceOf(thread.read(operands[1])) == next.space ? 1 : 0);
-    case Action::Nothing:
-      return;
+    case Action::Fence:
+      return thread.revealAll();
+    case Action::WarpBarrier:
+      thread.state = State::Waiting;
+      return thread.revealAll();
     case Action::Branch:
       thread.counter = operands.at(1 + static_cast<uint32_t>(thread.read(operands[0]))).constant;
       return;
@@ -230,13 +267,28 @@ private:
     return party;
   }
 
+  uint64_t reduce(std::span<Thread> warp, uint32_t party) const {
+    Thread &first = warp[std::countr_zero(party)];
+    const Instruction &operation = awaited(first);
+    uint64_t total = first.read(operation.operands[1]);
+    while ((party &= party - 1) != 0) {
+      const Thread &next = warp[std::countr_zero(party)];
+      total = operation.calculate(operation, {total, next.read(awaited(next).operands[1])},
+                                  first.registers[kCarry]);
+    }
+    return total;
+  }
+
   uint64_t resultFor(std::span<Thread> warp, uint32_t party, uint32_t lane) const {
     const Instruction &operation = awaited(warp[lane]);
+    if (operation.action == Action::Reduce)
+      return reduce(warp, party);
     if (operation.action != Action::Shuffle)
       return party;
     const uint32_t operand = warp[lane].read(operation.operands[2]) % kWarp;
-    const uint32_t source =
-        operation.mode.empty() ? operand : lane - (operand <= lane ? operand : 0);
+    const bool isInRange = operation.mode.empty() || operand <= lane;
+    const uint32_t source = operation.mode.empty() ? operand : lane - (isInRange ? operand : 0);
+    warp[lane].write(operation.inRange, isInRange ? 1 : 0);
     return (party >> source & 1) != 0 ? warp[source].read(awaited(warp[source]).operands[1])
                                       : kGarbage;
   }
@@ -269,13 +321,15 @@ private:
   std::vector<Thread> threads_;
   /// Of the warps.
   std::vector<size_t> order_;
+  bool reorders_ = std::getenv("STAND_IN_REORDER") != nullptr;
 };
 
 } // namespace
 
 void runGrid(const Kernel &kernel, const Grid &grid) {
   const char *seed = std::getenv("STAND_IN_SEED");
-  std::mt19937 random(seed ? std::stoul(seed) : 0);
+  // It runs on from launch to launch, so that a repeated kernel meets new orders.
+  static std::mt19937 random(seed ? std::stoul(seed) : 0);
   const uint64_t count = uint64_t{grid.blocks[0]} * grid.blocks[1] * grid.blocks[2];
   uint64_t started = 0;
   std::list<Block> resident;

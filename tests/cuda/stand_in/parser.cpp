@@ -56,6 +56,7 @@ public:
                                       {"%nctaid.", kGridSize}})
       for (uint32_t axis = 0; axis < 3; ++axis)
         symbols_[name + std::string(1, "xyz"[axis])].operand.reg = first + axis;
+    symbols_["%laneid"].operand.reg = kLaneId;
     symbols_["_"].operand.reg = kSink;
   }
 
@@ -210,6 +211,9 @@ private:
         kernel_->requiredSize.push_back(number());
       while (accept(","));
     }
+    if (kernel_ && accept(".maxntid"))
+      for (kernel_->maxThreads = number(); accept(",");)
+        kernel_->maxThreads *= number();
     accept(".noreturn");
     if (!accept(";")) {
       expect("{");
@@ -284,10 +288,10 @@ private:
                                                       {"shared", Space::Shared},
                                                       {"local", Space::Local},
                                                       {"param", Space::Parameter}};
-    // Memory here is sequentially consistent, and approximations are exact.
+    // Loads here are never stale, every scope is the whole GPU, and approximations are exact.
     static const std::set<std::string> kIgnored{
         "uni",     "sync",    "aligned", "nc",  "volatile", "relaxed", "acquire",
-        "release", "acq_rel", "sc",      "cta", "gpu",      "gl",      "sys",
+        "cta", "gpu",      "gl",      "sys",
         "approx",  "full",    "noftz",   "v2",  "v4",       "idx"};
     if (const std::optional<Type> type = typeNamed(word))
       (made.type.kind == 0 ? made.type : made.source) = *type;
@@ -297,6 +301,8 @@ private:
       made.flushes = true;
     else if (word == "sat")
       made.saturates = true;
+    else if (word == "release" || word == "acq_rel" || word == "sc")
+      made.releases = true;
     else if (word == "cc")
       made.setsCarry = true;
     else if (!kIgnored.contains(word))
@@ -311,8 +317,8 @@ private:
                                                         {"cvta", Convert},
                                                         {"cvtato", Convert},
                                                         {"isspacep", TestSpace},
-                                                        {"fence", Nothing},
-                                                        {"membar", Nothing},
+                                                        {"fence", Fence},
+                                                        {"membar", Fence},
                                                         {"bra", Branch},
                                                         {"brx", Branch},
                                                         {"call", Call},
@@ -324,11 +330,12 @@ private:
                                                         {"barwarp", WarpBarrier},
                                                         {"shfl", Shuffle},
                                                         {"shflup", Shuffle},
-                                                        {"activemask", ActiveMask}};
-    const auto found = kActions.find(name == "atom" ? name : name + made.mode);
+                                                        {"redux", Reduce},
+{"activemask", ActiveMask}};
+    const auto found = kActions.find(name == "atom" || name == "redux" ? name : name + made.mode);
     if (found != kActions.end())
       made.action = found->second == Return && kernel_ ? Exit : found->second;
-    if (found == kActions.end() || made.action == Atomic) {
+    if (found == kActions.end() || made.action == Atomic || made.action == Reduce) {
       made.calculate = findCalculation(name, made);
       if (!made.calculate)
         refuse(made.text);
@@ -355,6 +362,8 @@ private:
           made.action = made.operands.empty() ? Action::Unpack : Action::Pack;
         for (made.width = 0; !accept("}"); accept(","), ++made.width)
           made.operands.push_back(operand());
+      } else if (made.action == Action::Shuffle && accept("|")) {
+        made.inRange = operand();
       } else if (made.action == Action::Branch && !symbols_.contains(peek())) {
         jumps_.emplace_back(module_.code.size(), take());
       } else {

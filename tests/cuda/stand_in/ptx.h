@@ -32,7 +32,8 @@ enum Register : uint8_t {
   kBlockSize = 6,
   kBlockId = 9,
   kGridSize = 12,
-  kFirstOrdinary = 15
+  kLaneId = 15,
+  kFirstOrdinary
 };
 
 /// A register plus a constant.
@@ -55,7 +56,7 @@ enum class Action : uint8_t {
   Atomic,
   Convert,
   TestSpace,
-  Nothing,
+  Fence,
   Branch,
   Call,
   Return,
@@ -64,6 +65,7 @@ enum class Action : uint8_t {
   Barrier,
   WarpBarrier,
   Shuffle,
+  Reduce,
   ActiveMask,
 };
 
@@ -86,6 +88,10 @@ struct Instruction {
   bool flushes = false;
   bool saturates = false;
   bool setsCarry = false;
+  /// The thread's earlier stores must show before it does.
+  bool releases = false;
+  /// Of a shuffle: the predicate that says whether the source lane was in range.
+  Operand inRange{kSink};
   /// Of the operands in braces.
   unsigned width = 1;
   std::vector<Operand> operands;
@@ -104,6 +110,7 @@ struct Kernel {
   uint32_t staticSharedBytes = 0;
   uint32_t maxDynamicBytes = 48 << 10;
   std::vector<uint32_t> requiredSize;
+  uint32_t maxThreads = 1024;
 };
 
 struct Module {
