@@ -45,6 +45,10 @@ void Session::TearDown() {
     release();
 }
 
+bool Session::isCpu() const {
+  return (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
 cl_command_queue Session::makeQueue(cl_command_queue_properties properties) {
   return make(clCreateCommandQueue, context, device, properties);
 }

@@ -74,6 +74,7 @@ protected:
   cl_kernel own(cl_kernel object) { return releaseLater(object, clReleaseKernel); }
   cl_event own(cl_event object) { return releaseLater(object, clReleaseEvent); }
 
+  bool isCpu() const;
   cl_command_queue makeQueue(cl_command_queue_properties properties = 0);
   cl_program makeProgram(const char *source);
   /// The kernel named k, with `buffers` as its first arguments.

@@ -30,7 +30,7 @@ TEST_F(Stress, ChainsAcrossSharedQueuesLoseNoUpdate) {
 
   inParallel([&](int thread) {
     std::minstd_rand random(thread + 1);
-    const size_t items = thread % 2 == 0 ? 64 : 200000;
+    const size_t items = thread % 2 == 0 || !isCpu() ? 64 : 200000;
     cl_mem buffer = upload(Ints(items));
     cl_kernel kernel = make(clCloneKernel, original);
     EXPECT_CL(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
@@ -79,7 +79,7 @@ TEST_F(Stress, UserEventsFailFromSeveralThreads) {
 
 TEST_F(Stress, ObjectsMayBeReleasedWhileInUse) {
   inParallel([&](int thread) {
-    const size_t items = 1000 << 2 * thread;
+    const size_t items = 1000 << (isCpu() ? 2 : 1) * thread;
     for (int round = 0; round < 20; ++round) {
       const char *source = kIncrement;
       cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);

@@ -9,6 +9,12 @@ function(test_on_stand_in NAME DEVICES)
   set_property(TEST ${NAME} APPEND PROPERTY ENVIRONMENT LD_LIBRARY_PATH=${stand_in} LANEWISE_DEVICES=${DEVICES})
 endfunction()
 
-test_on_stand_in(cuda_api cuda api_tests --gtest_brief=1)
+# These need what the GPU does not offer: any of the host's memory, pipes, sub-devices, buffers' addresses.
+set(cpu_only
+  Buffers.KernelsFollowPointersInSharedMemory Buffers.AQuickKernelMayLaterWaitForTheHost
+  Events.AWaitingHostTakesOnNoOtherWork Devices.Pipes* Devices.Partitions* Devices.SubDevices*
+  UnifiedMemory.ALaunchKeepsTheBuffersThatItKnowsByAddress)
+list(JOIN cpu_only : cpu_only)
+test_on_stand_in(cuda_api cuda api_tests --gtest_brief=1 --gtest_filter=-${cpu_only})
 test_on_stand_in(cuda_graphs cpu,cuda graphs_tests --gtest_brief=1 --gtest_filter=RandomGraphs.*)
 test_on_stand_in(cuda_kit cuda ${LANEWISE_PYTHON} -m pytest -q tests/cuda)

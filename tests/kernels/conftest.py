@@ -4,11 +4,19 @@ from pathlib import Path
 
 import pytest
 
-from device import Device
+from device import Device, SpirvDevice
+
+
+def pytest_generate_tests(metafunc):
+    """Every test of built-in functions also runs through our SPIR-V."""
+    if metafunc.module.__name__.startswith("test_builtin_") and "device" in metafunc.fixturenames:
+        metafunc.parametrize("device", ["source", "spirv"], indirect=True, scope="function")
 
 
 @pytest.fixture(scope="session")
-def device():
+def device(request, build_dir):
+    if getattr(request, "param", None) == "spirv":
+        return SpirvDevice(build_dir / "bin/lanewise")
     return Device()
 
 

@@ -1,10 +1,15 @@
 """Building and launching kernels on Lanewise, through the loader."""
 
+import subprocess
+import tempfile
+
 import numpy as np
 import pyopencl as cl
 
 
 class Device:
+    through_spirv = False
+
     def __init__(self):
         (self.platform,) = cl.get_platforms()
         assert self.platform.name == "Lanewise"
@@ -14,7 +19,9 @@ class Device:
 
     def build(self, source, options=""):
         """Builds with exactly these options; a failure raises cl.Error with the log as a note."""
-        program = cl._cl._Program(self.context, source)
+        return self._built(cl._cl._Program(self.context, source), options)
+
+    def _built(self, program, options):
         try:
             program._build(options.encode())
         except cl.Error as error:
@@ -51,6 +58,42 @@ class Device:
         if _is_buffer(argument):
             return self.upload(argument)
         return {int: np.int32, float: np.float32}.get(type(argument), lambda same: same)(argument)
+
+
+class SpirvDevice(Device):
+    """Runs a source both as it is and as our SPIR-V, and demands the same bits."""
+
+    through_spirv = True
+
+    def __init__(self, command_line):
+        super().__init__()
+        self.command_line = command_line
+
+    def kernel_of_module(self, source, options):
+        with tempfile.NamedTemporaryFile("w", suffix=".cl") as file:
+            print(source, file=file, flush=True)
+            words = ["compile", file.name, "--target", "spirv", "-o", "-", *options.split()]
+            result = subprocess.run([self.command_line, *words], capture_output=True)
+        assert result.returncode == 0, result.stderr.decode()
+        program = cl._cl._create_program_with_il(self.context, result.stdout)
+        return cl.Kernel(self._built(program, options), "k")
+
+    def launch(self, source, size, local, *arguments, options="", **rest):
+        if not isinstance(source, str):
+            return super().launch(source, size, local, *arguments, **rest)
+        expected = [each.copy() if _is_buffer(each) else each for each in arguments]
+        super().launch(source, size, local, *expected, options=options, **rest)
+        super().launch(self.kernel_of_module(source, options), size, local, *arguments, **rest)
+        for got, wanted in zip(arguments, expected, strict=True):
+            if _is_buffer(got):
+                np.testing.assert_array_equal(_bits(got), _bits(wanted))
+
+
+def _bits(array):
+    """All NaNs are alike."""
+    if array.dtype.kind == "f":
+        array = np.where(np.isnan(array), array.dtype.type(np.nan), array)
+    return array.view(f"u{array.itemsize}")
 
 
 def _is_buffer(argument):

@@ -58,6 +58,8 @@ def test_integer_functions(device, dtype):
     x, y = operands(dtype, 512)
     z = random_bits(np.random.default_rng(2), dtype, len(x))
     expected = specification(limits)
+    if device.through_spirv:
+        del expected["bit_reverse(x)"]
     prologue = f"""uint offset = (y & 127) % {limits.bits + 1};
                    uint count = (y & 63) % ({limits.bits + 1} - offset);"""
     results = evaluate(device, expected, dtype, prologue=prologue, x=x, y=y, z=z)

@@ -14,7 +14,7 @@ ITEMS = 1000
 def test_opencl_1_atomics(device, prefix, name):
     source = f"""kernel void k(global {name} *x, global {name} *cells, global {name} *tickets) {{
         size_t i = get_global_id(0);
-        tickets[i] = {prefix}_inc(cells);
+        {prefix}_inc(tickets + {prefix}_inc(cells));
         {prefix}_sub(cells + 1, x[i]);
         {prefix}_min(cells + 2, x[i]);
         {prefix}_max(cells + 3, x[i]);
@@ -26,7 +26,7 @@ def test_opencl_1_atomics(device, prefix, name):
     x = np.random.default_rng(1).integers(-9999, 9999, ITEMS).astype(dtype)
     cells, tickets = np.zeros(6, dtype), np.zeros(ITEMS, dtype)
     device.launch(source, ITEMS, None, x, cells, tickets)
-    assert sorted(tickets) == list(range(ITEMS))
+    assert (tickets == 1).all()
     lowest, parity = min(x.min(), 0), np.bitwise_xor.reduce(x)
     assert cells.tolist() == [ITEMS, (-x).sum(dtype=dtype), lowest, x.max(), parity, 2 * ITEMS]
 
@@ -45,8 +45,37 @@ def test_c11_atomics(device, name):
             atomic_store(cells + 3, atomic_exchange(cells + 3, 5) + 1);
     }}"""
     cells = np.zeros(4, TYPES[name])
+    if device.through_spirv and name != "int":
+        with pytest.raises(AssertionError, match="which spirv does not support"):
+            device.kernel_of_module(source, "-cl-std=CL3.0")
+        return
     device.launch(source, ITEMS, None, cells, np.zeros(1, np.int32), options="-cl-std=CL3.0")
     assert cells.tolist() == [sum(range(ITEMS)), 1 - ITEMS, ITEMS, 1]
+
+
+def test_arrays_that_built_ins_reach_first_keep_their_size(device):
+    source = """constant int table[4] = {1, 2, 3, 4};
+    kernel void k(global int *v) {
+        local int copied[16], counted[16], first[16], second[16];
+        local struct { int count, rest[16]; } record;
+        int i = get_local_id(0);
+        event_t events[2];
+        events[0] = async_work_group_copy(copied, v, 8, 0);
+        events[1] = async_work_group_copy(copied + 8, v + 8, 8, 0);
+        wait_group_events(2, events);
+        atomic_xchg(counted, 0);
+        atomic_xchg(&record.count, 0);
+        local int *chosen = v[0] ? first : second;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        counted[i] = 10 * i;
+        chosen[i] = 100 * i;
+        record.rest[i] = 1000 * i;
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+        v[i] = copied[15 - i] + counted[15 - i] + second[15 - i] + record.rest[15 - i] + vload4(0, table).w;
+    }"""
+    values = np.arange(16, dtype=np.int32)
+    device.launch(source, 16, 16, values)
+    assert values.tolist() == [1111 * (15 - i) + 4 for i in range(16)]
 
 
 @pytest.mark.parametrize("count", [0, 5, 100])

@@ -4,6 +4,7 @@
 #include "compiler/kernel/kernels.h"
 #include "compiler/spirv/spirv_binary.h"
 #include "compiler/spirv/standard_builtins.h"
+#include "compiler/spirv/variable_types.h"
 #include "compiler/support/failure.h"
 #include "compiler/support/llvm_passes.h"
 
@@ -83,6 +84,7 @@ Expected<std::string> compileForSpirV(GpuProgram &program, OutputForm form) {
     return error;
   inlineKernelBodies(module);
   separateCasts(module);
+  pinVariableTypes(module);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
 

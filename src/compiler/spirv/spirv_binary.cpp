@@ -72,6 +72,9 @@ void useStrictForms(SpirVModule &module) {
     if (next.opcode == spv::OpConstantNull && next[0] == wordType)
       return out.add(spv::OpConstant, {wordType, next[1], 0});
     std::vector operands(next.operands.begin(), next.operands.end());
+    // The back end gives a null event a value.
+    if (next.opcode == spv::OpConstantNull)
+      operands.resize(2);
     // OpenCL.std is the only set of extended instructions that we import.
     if (next.opcode == spv::OpExtInst && next[3] == OpenCLLIB::Printf &&
         variables.contains(next[4]))

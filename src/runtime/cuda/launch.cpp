@@ -231,6 +231,13 @@ Progress GpuLaunch::start(Backend & /*backend*/, Completion &completion) const {
 Extent suggestLocalSize(const TargetInfo &target, const KernelManifest &kernel, const Extent &global) {
   if (const auto &required = kernel.attributes.requiredGroupSize)
     return {(*required)[0], (*required)[1], (*required)[2]};
+  if (const auto &hint = kernel.attributes.groupSizeHint) {
+    const Extent hinted{(*hint)[0], (*hint)[1], (*hint)[2]};
+    const auto divides = [](uint64_t part, uint64_t whole) { return part != 0 && whole % part == 0; };
+    if (std::ranges::equal(hinted, global, divides) && volume(hinted) <= target.maxGroupItems &&
+        hinted[2] <= target.maxGroupDepth)
+      return hinted;
+  }
   Extent local{1, 1, 1};
   for (int d = 0; d < 3 && global[d] != 0; ++d) {
     const uint64_t step = d == 0 && global[0] % target.waveWidth == 0 ? target.waveWidth : 1;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cstdio>
 #include <cstring>
 #include <mutex>
@@ -76,7 +77,12 @@ void launch(const Kernel &kernel, Grid grid, void **parameters) {
   grid.parameters.resize(kernel.parameterBytes);
   for (const ParameterSlot &slot : kernel.parameters)
     std::memcpy(&grid.parameters[slot.offset], *parameters++, slot.bytes);
+  // A GPU knows nothing of this thread's floating-point modes and flags.
+  std::fenv_t hosts;
+  std::fegetenv(&hosts);
+  std::fesetenv(FE_DFL_ENV);
   stickyStatus = statusOf([&] { runGrid(kernel, grid); });
+  std::fesetenv(&hosts);
 }
 
 struct PlaneEnd {
