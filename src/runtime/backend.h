@@ -75,6 +75,9 @@ class Completion {
 public:
   /// With CL_COMPLETE or an error.
   virtual void complete(cl_int status) noexcept = 0;
+  /// The device has the work, and will end it before any later command that `joinsStream()`. Only
+  /// the thread that starts the work may say so, before complete() can be called.
+  virtual void enterStream() noexcept = 0;
 
 protected:
   ~Completion() = default;

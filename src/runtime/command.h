@@ -42,6 +42,8 @@ public:
   virtual bool mayUse(std::span<const std::byte> /*shared*/) const { return false; }
   /// Whether handing the work to another thread would cost the host more than starting it.
   virtual bool isBrief() const { return true; }
+  /// Whether the device itself holds it back until the work that has entered its stream has ended.
+  virtual bool joinsStream() const { return false; }
   /// The accessed memory is where it is needed.
   virtual Progress start(Backend & /*backend*/, Completion & /*completion*/) const {
     return Progress::Done;

@@ -31,14 +31,17 @@ private:
   bool isBrief() const;
   /// Needs Lock::Schedule. A job that may have started lets go of its command without that lock.
   bool mayUse(std::span<const std::byte> shared) const {
-    return usesSharedMemory_ && (blockers_ == 0 || command_->mayUse(shared));
+    return usesSharedMemory_ && (blockers_ == 0 || !command_ || command_->mayUse(shared));
   }
+  /// Needs Lock::Schedule. Only the device's stream keeps it behind older jobs.
+  bool isAhead() const { return followsInStream_ && older_; }
   bool hasStepsLeft() const { return result_ == CL_COMPLETE && !steps_.empty(); }
   /// Starts steps until one is pending, and returns true if instead none is left. Otherwise another
   /// thread goes on with the job, which may be gone by then.
   bool advance();
   SeparateMemory *spaceOf(const Command &step) const;
   void complete(cl_int status) noexcept override;
+  void enterStream() noexcept override;
   void passOnUnseenFailure();
 
   Ref<Queue> queue_;
@@ -60,6 +63,8 @@ private:
   uint32_t blockers_ = 0;
   bool awaitsAllOlder_ = false;
   bool hasFailedBlocker_ = false;
+  bool isInStream_ = false;
+  bool followsInStream_ = false;
   /// It was running in the parent of this fork.
   bool isAbandoned_ = false;
 };

@@ -15,6 +15,7 @@ public:
   void submit(Job &job, const Submission &submission);
   /// A pending step of the job has ended.
   void resume(Job &job);
+  void enterStream(Job &job);
   void await(Event &event);
   void finish(Queue &queue);
   void awaitUsers(const Context &context, std::span<const std::byte> memory);
@@ -35,6 +36,7 @@ private:
 
   static void link(Job &job, const Submission &submission);
   static bool serves(const Job &job, Event &awaited);
+  static bool mayFollowInStream(const Job &job);
   void unlink(Job &job);
   void unblock(Job &job);
   void end(Event &event, cl_int status);
@@ -138,6 +140,25 @@ void Scheduler::link(Job &job, const Submission &submission) {
     job.older_->newer_ = &job;
 }
 
+/// Whether all that it waits for is the order of its queue, which the device would keep. Profiling
+/// needs the host to see each start.
+bool Scheduler::mayFollowInStream(const Job &job) {
+  return job.older_ && job.older_->isInStream_ && job.older_->awaitsAllOlder_ &&
+         job.awaitsAllOlder_ && job.blockers_ == 1 && job.times_.queued == 0 && job.command_ &&
+         job.command_->joinsStream();
+}
+
+void Scheduler::enterStream(Job &job) {
+  Guard guard = hold(Lock::Schedule);
+  job.isInStream_ = job.steps_.empty();
+  if (!job.newer_ || !mayFollowInStream(*job.newer_))
+    return;
+  job.newer_->followsInStream_ = true;
+  unblock(*job.newer_);
+  guard.unlock();
+  announceBacklog();
+}
+
 void Scheduler::unlink(Job &job) {
   Queue &queue = job.queue();
   if (queue.barrier_ == &job)
@@ -145,7 +166,7 @@ void Scheduler::unlink(Job &job) {
   if (job.older_)
     job.older_->newer_ = job.newer_;
   (job.newer_ ? job.newer_->older_ : queue.newest_) = job.older_;
-  if (!job.older_ && job.newer_ && job.newer_->awaitsAllOlder_)
+  if (!job.older_ && job.newer_ && job.newer_->awaitsAllOlder_ && !job.newer_->followsInStream_)
     unblock(*job.newer_);
 }
 
@@ -172,7 +193,7 @@ std::optional<cl_int> Scheduler::perform(Job &job, Guard &guard) {
     return CL_OUT_OF_RESOURCES;
   if (job.hasFailedBlocker_)
     job.result_ = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-  else
+  else if (!job.isAhead())
     job.status_.store(CL_RUNNING, std::memory_order_relaxed);
   DueCallbacks callbacks(job, job.callbacks_, job.status());
   const bool othersAreReady = ready_.first != nullptr;
@@ -196,6 +217,12 @@ void Scheduler::execute(Job &job, Guard &guard) {
   const std::optional<cl_int> outcome = perform(job, guard);
   if (!outcome)
     return;
+  // Events still end in the queue's order, so it comes back here after the older ones.
+  if (job.isAhead()) {
+    job.followsInStream_ = false;
+    job.blockers_ = 1;
+    return;
+  }
   const cl_int status = *outcome;
   DueCallbacks callbacks(job, job.callbacks_, status);
   if (status < 0 && !job.hasFailedBlocker_ && callbacks.isEmpty())
@@ -244,6 +271,10 @@ void Scheduler::submit(Job &job, const Submission &submission) {
   Guard guard = hold(Lock::Schedule);
   link(job, submission);
   job.retain();
+  if (mayFollowInStream(job)) {
+    job.followsInStream_ = true;
+    job.blockers_ = 0;
+  }
   if (job.blockers_ != 0)
     return;
   if (isBrief || submission.isAwaited) {
@@ -355,6 +386,8 @@ void Job::complete(cl_int status) noexcept {
   if (hasOneArrived_.exchange(true))
     scheduler().resume(*this);
 }
+
+void Job::enterStream() noexcept { scheduler().enterStream(*this); }
 
 UserEvent::~UserEvent() { scheduler().endUserEvent(*this, CL_INVALID_EVENT, false); }
 

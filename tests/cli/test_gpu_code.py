@@ -108,3 +108,63 @@ def test_spirv_tells_aligned_halves_from_packed_ones(spirv):
     listing = spirv("""kernel void k(global float3 *o, global const half *h) {
         o[0] = vloada_half3(1, h); o[1] = vload_half3(1, h); }""")
     assert re.findall(r"vloada?_halfn", listing) == ["vloada_halfn", "vload_halfn"]
+
+
+def test_a_shuffle_after_a_divergent_loop_names_the_whole_warp(compile_for):
+    source = """kernel void k(global int *o) {
+        int v = o[get_local_id(0)];
+        while (v & 1) v = o[v];
+        o[get_local_id(0)] = sub_group_shuffle_xor(v, 1); }"""
+    ptx = compile_for("sm_90", source, "-cl-uniform-work-group-size")
+    assert re.search(r"shfl\.sync.*, -1;", ptx)
+    assert "activemask" not in ptx
+
+
+def test_rocm_is_told_of_plain_buffers_and_values(compile_for):
+    source = """kernel void k(image2d_t image, sampler_t sampler) {
+        printf("%f", read_imagef(image, sampler, (float2)0).x); }"""
+    kinds = re.findall(r"\.value_kind: +(\w+)", compile_for("gfx1100", source, "--emit", "asm"))
+    visible = [kind for kind in kinds if not kind.startswith("hidden")]
+    assert visible == ["global_buffer", "by_value", "global_buffer"]
+
+
+@pytest.mark.parametrize("target", ["sm_90", "gfx1100"])
+def test_a_scope_that_reaches_the_host_is_refused(compile_for, target):
+    source = """kernel void k(global atomic_int *p) {
+        atomic_store_explicit(p, 1, memory_order_release, memory_scope_all_svm_devices); }"""
+    assert "memory_scope_all_svm_devices" in compile_for(target, source, status=1)
+
+
+def test_ptx_keeps_an_array_that_a_loop_walks_in_registers(compile_for):
+    source = """kernel void k(global uint *o) {
+        uint w[64];
+        for (int t = 0; t < 16; t++) w[t] = o[t];
+        for (int t = 16; t < 64; t++)
+            w[t] = w[t - 16] + (rotate(w[t - 15], 25u) ^ w[t - 15] >> 3) + w[t - 7] + rotate(w[t - 2], 15u);
+        for (int t = 0; t < 64; t++) *o = rotate(*o, 5u) * w[t] + (*o >> 3 ^ w[t]); }"""
+    assert ".local" not in compile_for("sm_90", source)
+
+
+def test_spirv_imports_no_function(spirv):
+    listing = spirv("""kernel void k(global int *p, global double *d, global half *h, image2d_t image) {
+        atomic_inc(p); atomic_dec(p); atomic_xchg(p, atomic_min(p, 2));
+        mem_fence(CLK_GLOBAL_MEM_FENCE); sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        d[0] = convert_double(atomic_max(p, 3)) + get_image_channel_order(image);
+        d[1] = to_local((int *)p) != NULL; }""")
+    assert "OpAtomic" in listing
+    assert [name for name in re.findall(r'"(\w+)" Import', listing) if "BuiltIn" not in name] == []
+
+
+def test_spirv_gives_ldexp_an_exponent_for_each_component(spirv):
+    listing = spirv("kernel void k(global float4 *v, int n) { *v = ldexp(*v, n); }")
+    exponent = re.search(r" ldexp \S+ (\S+)", listing)[1]
+    assert re.search(rf"{exponent} = \w+ %v4uint", listing)
+
+
+@pytest.mark.parametrize(
+    ("query", "operation", "first"), [("order", "Order", 0x10B0), ("data_type", "Format", 0x10D0)]
+)
+def test_spirv_turns_image_formats_into_opencl_s_numbers(spirv, query, operation, first):
+    source = f"kernel void k(image2d_t i, global int *o) {{ *o = get_image_channel_{query}(i); }}"
+    pattern = rf"(\S+) = OpImageQuery{operation} .*OpIAdd %uint \1 %uint_{first}\b"
+    assert re.search(pattern, spirv(source), re.DOTALL)

@@ -17,4 +17,7 @@ set(cpu_only
 list(JOIN cpu_only : cpu_only)
 test_on_stand_in(cuda_api cuda api_tests --gtest_brief=1 --gtest_filter=-${cpu_only})
 test_on_stand_in(cuda_graphs cpu,cuda graphs_tests --gtest_brief=1 --gtest_filter=RandomGraphs.*)
+# What a flushed denormal gives is promised only for the CPU.
+file(GLOB built_ins CONFIGURE_DEPENDS ../kernels/test_builtin_*.py)
+test_on_stand_in(cuda_built_ins cuda ${LANEWISE_PYTHON} -m pytest -q ${built_ins} -k "source and not flushed")
 test_on_stand_in(cuda_kit cuda ${LANEWISE_PYTHON} -m pytest -q tests/cuda)

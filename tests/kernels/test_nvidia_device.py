@@ -5,6 +5,7 @@ import textwrap
 import pytest
 
 PROLOGUE = """
+import os, time
 import numpy as np
 import pyopencl as cl
 from device import Device
@@ -16,8 +17,8 @@ assert device.device.name.startswith("Stand-in") or len(device.platform.get_devi
 
 @pytest.fixture
 def on_gpu(python, build_dir):
-    def run(script, devices="cuda"):
-        env = {"LANEWISE_DEVICES": devices, "LD_LIBRARY_PATH": build_dir / "tests/stand_in"}
+    def run(script, devices="cuda", **env):
+        env |= {"LANEWISE_DEVICES": devices, "LD_LIBRARY_PATH": build_dir / "tests/stand_in"}
         return python(PROLOGUE + textwrap.dedent(script), env=env).stdout
 
     return run
@@ -95,3 +96,161 @@ def test_a_faulting_kernel_fails_its_event_and_spares_the_cpu(on_gpu):
         print(result[0])
     """
     assert on_gpu(script, "cpu,cuda") == "failed\n5\n"
+
+
+def test_a_lack_of_memory_is_an_error_that_passes(on_gpu):
+    output = on_gpu("""
+        kernel = device.kernel("kernel void k(global int *o) { *o = 5; }")
+        size = device.device.max_mem_alloc_size
+        buffers = [cl.Buffer(device.context, cl.mem_flags.READ_WRITE, size) for _ in range(3)]
+        def attempt(buffer):
+            kernel.set_arg(0, buffer)
+            event = cl.enqueue_nd_range_kernel(device.queue, kernel, (1,), None)
+            try:
+                event.wait()
+            except cl.Error:
+                pass
+            print(cl.status_code.to_string(event.command_execution_status))
+        for buffer in buffers:
+            attempt(buffer)
+        buffers[0].release()
+        attempt(buffers[2])
+    """)
+    assert output.split() == ["SUCCESS", "SUCCESS", "MEM_OBJECT_ALLOCATION_FAILURE", "SUCCESS"]
+
+
+def test_both_devices_follow_pointers_in_shared_virtual_memory(on_gpu):
+    script = """
+        devices = device.platform.get_devices()
+        context = cl.Context(devices)
+        queues = [cl.CommandQueue(context, each) for each in devices]
+        source = "kernel void k(global ulong *cells) { *(global ulong *)cells[0] *= 7; }"
+        kernel = cl.Program(context, source).build().k
+        cells = cl.SVM(cl.csvm_empty(context, 2, np.uint64))
+        with cells.map_rw(queues[1]) as view:
+            view[:] = [view.ctypes.data + 8, 3]
+        for queue in queues:
+            kernel(queue, (1,), None, cells).wait()
+        with cells.map_ro(queues[1]) as view:
+            print(view[1])
+    """
+    assert on_gpu(script, "cpu,cuda") == "147\n"
+
+
+def test_spirv_and_program_binaries_are_inputs(on_gpu, lanewise, tmp_path):
+    (tmp_path / "k.cl").write_text("kernel void k(global int *o) { o[get_global_id(0)] += 21; }")
+    lanewise("compile", "k.cl", "--target", "spirv", "-o", "k.spv")
+    run = """
+        values = np.arange(40, dtype=np.int32)
+        device.launch(program.k, 40, None, values)
+        print(values[-1])
+    """
+    build = """
+        program = cl.Program(device.context, open("k.spv", "rb").read()).build()
+        open("k.bin", "wb").write(program.binaries[0])
+    """
+    load = """
+        program = cl.Program(device.context, [device.device], [open("k.bin", "rb").read()]).build()
+    """
+    assert on_gpu(build + run) == "60\n"
+    assert on_gpu(load + run, LANEWISE_CACHE_DIR=tmp_path / "empty") == "60\n"
+
+
+def test_half_arithmetic_and_sampled_images(on_gpu):
+    output = on_gpu("""
+        pixels = np.array([[0, 1], [2, 5]], np.float16)
+        layout = cl.ImageFormat(cl.channel_order.R, cl.channel_type.HALF_FLOAT)
+        image = cl.Image(device.context, cl.mem_flags.COPY_HOST_PTR, layout, (2, 2), hostbuf=pixels)
+        source = '''#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(image2d_t image, global half *h) {
+            h[0] += read_imageh(image, CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR, (float2)1).x;
+            h[1] += 1; }'''
+        halves = np.array([0.5, 2048], np.float16)
+        device.launch(source, 1, None, image, halves)
+        print(*halves)
+    """)
+    assert output == "2.5 2048.0\n"
+
+
+def test_a_grid_barrier_orders_stores_that_the_gpu_would_reorder(on_gpu):
+    script = """
+        source = '''kernel void k(global int *v) {
+            size_t own = get_global_id(0);
+            for (int round = 0; round < 3; round++) {
+                int mirrored = v[get_global_size(0) - 1 - own];
+                grid_barrier();
+                v[own] = mirrored + 1;
+                grid_barrier();
+            } }'''
+        values = np.arange(40 * device.device.max_compute_units, dtype=np.int32)
+        expected = values[::-1] + 3
+        device.launch(source, len(values), 40, values, options="-cl-std=CL3.0")
+        print((values == expected).all())
+    """
+    assert on_gpu(script, STAND_IN_REORDER=1) == "True\n"
+
+
+def test_locks_that_the_lanes_of_a_warp_contend_for_end(on_gpu):
+    output = on_gpu("""
+        from test_waiting import LOCKS, kernel_of
+        for body in LOCKS:
+            state = np.zeros(4, np.int32)
+            # Where all lanes advance together, those that back off may never see a count of zero.
+            if "atomic_dec" not in body:
+                device.launch(kernel_of(body), 40, 40, state, options="-cl-std=CL3.0")
+                print(state[1])
+    """)
+    assert output.split() == ["40"] * 10
+
+
+def test_a_shuffle_waits_for_lanes_that_a_loop_has_kept(on_gpu):
+    output = on_gpu("""
+        source = '''kernel void k(global int *o) {
+            int steps = 0;
+            for (int v = o[get_local_id(0)]; v != 1; steps++) v = v & 1 ? 3 * v + 1 : v / 2;
+            o[get_local_id(0)] = sub_group_shuffle_xor(steps, 1); }'''
+        values = np.array([1, 27] * 16, np.int32)
+        device.launch(source, 32, 32, values, options="-cl-std=CL3.0")
+        print(values.tolist() == [111, 0] * 16)
+    """, STAND_IN_REORDER=1)
+    assert output == "True\n"
+
+
+def test_kernels_follow_each_other_without_the_host_and_end_in_order(on_gpu, tmp_path):
+    script = """
+        value = cl.csvm_empty(device.context, 1, np.int32)
+        value[0] = 0
+        kernel = device.kernel("kernel void k(global int *v, int n) { *v = 10 * *v + n; }")
+        greedy = device.kernel("kernel void k(global int *a, global int *b) { *a = *b; }")
+        size = device.device.max_mem_alloc_size
+        buffers = [cl.Buffer(device.context, cl.mem_flags.READ_WRITE, size) for _ in range(2)]
+        open("hold", "w").close()
+        events = [kernel(device.queue, (1,), None, cl.SVM(value), np.int32(n)) for n in (1, 2, 3)]
+        events.append(greedy(device.queue, (1,), None, *buffers))
+        # Only the stand-in lets the host look so early.
+        while value[0] != 123:
+            time.sleep(0.001)
+        print(*(event.command_execution_status for event in events))
+        os.remove("hold")
+        device.queue.finish()
+        print(*(event.command_execution_status for event in events))
+    """
+    # Running and submitted; then complete, and the last without memory.
+    assert on_gpu(script, STAND_IN_HOLD=tmp_path / "hold") == "1 2 2 2\n0 0 0 -4\n"
+
+
+def test_a_launch_is_compiled_for_its_facts(on_gpu, tmp_path):
+    def ptx_for(name, items, offset):
+        script = f"""
+            source = "kernel void k(global int *a, global int *b) {{ a[get_global_id(0)] = *b; }}"
+            arrays = np.zeros((2, 999), np.int32)
+            device.launch(source, {items}, 64, *arrays, offset={offset}, options="-cl-std=CL3.0")
+        """
+        on_gpu(script, LANEWISE_DUMP_DIR=tmp_path / name)
+        (path,) = (tmp_path / name).glob("*.ptx")
+        return path.read_text()
+
+    whole, partial = ptx_for("whole", 128, 0), ptx_for("partial", 100, 5)
+    assert "ld.global.nc" in whole
+    assert ("setp" in whole, "setp" in partial) == (False, True)
+    assert (whole.count(".param ."), partial.count(".param .")) == (2, 4)

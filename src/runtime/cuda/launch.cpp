@@ -31,6 +31,8 @@ public:
   explicit GpuLaunch(const LaunchRequest &request);
 
   Progress start(Backend &backend, Completion &completion) const override;
+  /// Launches that print would each hold a large buffer while they wait.
+  bool joinsStream() const override;
 
 private:
   /// The parameters of one run, and the memory that they point to.
@@ -203,6 +205,10 @@ void GpuLaunch::print(const std::byte *buffer) const {
   std::fflush(stdout);
 }
 
+bool GpuLaunch::joinsStream() const {
+  return variant_ && variant_->manifest.printfFormats.empty();
+}
+
 Progress GpuLaunch::start(Backend & /*backend*/, Completion &completion) const {
   if (!variant_)
     return Progress::Done;
@@ -220,6 +226,7 @@ Progress GpuLaunch::start(Backend & /*backend*/, Completion &completion) const {
   gpu().use(
       [&] {
         startGroups(*run);
+        completion.enterStream();
         gpu().afterKernels(context_, conclude, completion);
       },
       &context_);

@@ -3,6 +3,7 @@
 //
 // STAND_IN_GENERATION sets the GPU's major version, or 0 for no GPU. STAND_IN_LOG shows reasons.
 // STAND_IN_SEED sets the order of warps, and STAND_IN_REORDER lets stores overtake each other.
+// While the file that STAND_IN_HOLD names exists, no kernel is seen to end.
 #include "ptx.h"
 
 #include <algorithm>
@@ -11,6 +12,8 @@
 #include <cstdio>
 #include <cstring>
 #include <mutex>
+
+#include <unistd.h>
 
 namespace {
 
@@ -153,7 +156,11 @@ int cuEventCreate(void **event, unsigned /*flags*/) {
 int cuEventRecord(void * /*event*/, void * /*stream*/) {
   return contextDepth == 0 ? kInvalidContext : 0;
 }
-int cuEventSynchronize(void * /*event*/) { return cuCtxSynchronize(); }
+int cuEventSynchronize(void * /*event*/) {
+  for (const char *path = std::getenv("STAND_IN_HOLD"); path && access(path, F_OK) == 0;)
+    usleep(1000);
+  return cuCtxSynchronize();
+}
 int cuEventDestroy_v2(void * /*event*/) { return 0; }
 
 int cuMemAlloc_v2(uint64_t *address, size_t bytes) {
