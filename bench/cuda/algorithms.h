@@ -19,7 +19,8 @@
 FUNCTION float normal_below(float d) {
   const float k = 1.0f / (1.0f + 0.2316419f * fabs(d));
   const float series =
-      k * (0.31938153f + k * (-0.356563782f + k * (1.781477937f + k * (-1.821255978f + k * 1.330274429f))));
+      k * (0.31938153f +
+           k * (-0.356563782f + k * (1.781477937f + k * (-1.821255978f + k * 1.330274429f))));
   const float tail = 0.39894228f * exp(-0.5f * d * d) * series;
   return d > 0 ? 1.0f - tail : tail;
 }
@@ -61,8 +62,10 @@ FUNCTION void hash_block(unsigned *w, unsigned *state) {
   unsigned e = sha_start[4], f = sha_start[5], g = sha_start[6], h = sha_start[7];
   UNROLL
   for (int t = 0; t < 64; t++) {
-    const unsigned first = h + (turn(e, 6) ^ turn(e, 11) ^ turn(e, 25)) + ((e & f) ^ (~e & g)) + sha_rounds[t] + w[t];
-    const unsigned second = (turn(a, 2) ^ turn(a, 13) ^ turn(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
+    const unsigned first =
+        h + (turn(e, 6) ^ turn(e, 11) ^ turn(e, 25)) + ((e & f) ^ (~e & g)) + sha_rounds[t] + w[t];
+    const unsigned second =
+        (turn(a, 2) ^ turn(a, 13) ^ turn(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
     h = g, g = f, f = e, e = d + first, d = c, c = b, b = a, a = first + second;
   }
   const unsigned last[8] = {a, b, c, d, e, f, g, h};

@@ -50,25 +50,51 @@ std::vector<std::function<Workload()>> workloads(bool isSmall) {
   const auto square = [](size_t n) { return Range{2, {}, {n, n, 1}, Extent{16, 16, 1}}; };
   const auto grid = [](size_t n, float high) { return floats(n * n, -1, high); };
   const auto options = [=](bool isRelaxed) -> Workload {
-    return {"black_scholes", line(quarter), {},
-            {floats(quarter, 5, 30), floats(quarter, 1, 100), floats(quarter, 0.25, 10), Words(stream / 2)},
-            1e-4, isRelaxed};
+    return {"black_scholes",
+            line(quarter),
+            {},
+            {floats(quarter, 5, 30), floats(quarter, 1, 100), floats(quarter, 0.25, 10),
+             Words(stream / 2)},
+            1e-4,
+            isRelaxed};
   };
   return {
-      [=] { return Workload{"saxpy", line(stream), {stream, std::bit_cast<uint32_t>(0.5F)},
-                            {floats(stream, 0, 1), floats(stream, 0, 2)}, 1e-6}; },
-      [=] { return Workload{"nbody", line(bodies), {bodies},
-                            {floats(4UL * bodies, 0, 1), Words(4UL * bodies)}, 1e-3}; },
+      [=] {
+        return Workload{"saxpy",
+                        line(stream),
+                        {stream, std::bit_cast<uint32_t>(0.5F)},
+                        {floats(stream, 0, 1), floats(stream, 0, 2)},
+                        1e-6};
+      },
+      [=] {
+        return Workload{"nbody",
+                        line(bodies),
+                        {bodies},
+                        {floats(4UL * bodies, 0, 1), Words(4UL * bodies)},
+                        1e-3};
+      },
       [=] { return options(false); },
       [=] { return options(true); },
-      [=] { return Workload{"sha256", line(stream / 16), {stream / 16}, {integers(stream), Words(stream / 2)}}; },
-      [=] { return Workload{"stencil", square(side), {side}, {grid(side, 1), grid(side, 2)}, 1e-6}; },
+      [=] {
+        return Workload{
+            "sha256", line(stream / 16), {stream / 16}, {integers(stream), Words(stream / 2)}};
+      },
+      [=] {
+        return Workload{"stencil", square(side), {side}, {grid(side, 1), grid(side, 2)}, 1e-6};
+      },
       [=] { return Workload{"transpose", square(side), {side}, {grid(side, 1), grid(side, 2)}}; },
       [=] { return Workload{"histogram", line(quarter), {}, {integers(stream), Words(256)}}; },
-      [=] { return Workload{"reduce", line(quarter / 16), {quarter}, {integers(stream), Words(1)}}; },
+      [=] {
+        return Workload{"reduce", line(quarter / 16), {quarter}, {integers(stream), Words(1)}};
+      },
       [=] { return Workload{"scan", line(quarter), {}, {integers(stream), Words(stream)}}; },
-      [=] { return Workload{"sgemm", square(matrix), {matrix},
-                            {grid(matrix, 1), grid(matrix, 2), grid(matrix, 3)}, 1e-4}; },
+      [=] {
+        return Workload{"sgemm",
+                        square(matrix),
+                        {matrix},
+                        {grid(matrix, 1), grid(matrix, 2), grid(matrix, 3)},
+                        1e-4};
+      },
   };
 }
 
@@ -90,18 +116,20 @@ Contender throughOpenCl(const std::string &name, const Gpu &gpu, const std::stri
   const std::string include = "#include \"algorithms.h\"";
   source.replace(source.find(include), include.size(), readFile(besideProgram("algorithms.h")));
   // nvcc's --use_fast_math flushes denormals too.
-  const std::array programs{gpu.build(source, options),
-                            gpu.build(source, options + " -cl-fast-relaxed-math -cl-denorms-are-zero")};
+  const std::array programs{
+      gpu.build(source, options),
+      gpu.build(source, options + " -cl-fast-relaxed-math -cl-denorms-are-zero")};
   return {name, [=](const Workload &work) {
             std::vector<Argument> arguments;
             for (const uint32_t scalar : work.scalars)
               arguments.emplace_back(byValue(scalar));
             for (const Words &contents : work.buffers)
               arguments.emplace_back(gpu.upload(contents));
-            const Kernel kernel = gpu.bind(programs[work.isRelaxed ? 1 : 0], work.kernel, arguments);
-            return Prepared{[=, range = work.range] { gpu.start(kernel, range); },
-                            [=] { gpu.finish(); },
-                            [=] { return gpu.download<uint32_t>(std::get<Buffer>(arguments.back())); }};
+            const Kernel kernel =
+                gpu.bind(programs[work.isRelaxed ? 1 : 0], work.kernel, arguments);
+            return Prepared{
+                [=, range = work.range] { gpu.start(kernel, range); }, [=] { gpu.finish(); },
+                [=] { return gpu.download<uint32_t>(std::get<Buffer>(arguments.back())); }};
           }};
 }
 
@@ -109,7 +137,8 @@ Contender throughOpenCl(const std::string &name, const Gpu &gpu, const std::stri
 template <typename... Arguments> void cuda(const char *name, Arguments... arguments) {
   static void *const library = dlopen("libcuda.so.1", RTLD_NOW);
   void *function = library ? dlsym(library, name) : nullptr;
-  const int status = function ? reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) : -1;
+  const int status =
+      function ? reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) : -1;
   if (status != 0)
     throw std::runtime_error(fmt::format("{} failed with {}", name, status));
 }
@@ -157,10 +186,12 @@ Contender throughCuda() {
   cuda("cuCtxSetCurrent", context);
   const auto load = [](const char *file) {
     void *module = nullptr;
-    cuda("cuModuleLoadDataEx", &module, readFile(besideProgram(file)).c_str(), 0U, nullptr, nullptr);
+    cuda("cuModuleLoadDataEx", &module, readFile(besideProgram(file)).c_str(), 0U, nullptr,
+         nullptr);
     return module;
   };
-  return {"nvcc", [usual = load("nvcc.ptx"), relaxed = load("nvcc_relaxed.ptx")](const Workload &work) {
+  return {"nvcc",
+          [usual = load("nvcc.ptx"), relaxed = load("nvcc_relaxed.ptx")](const Workload &work) {
             return prepareCuda(work.isRelaxed ? relaxed : usual, work);
           }};
 }
@@ -193,7 +224,8 @@ bool agree(const Words &ours, const Words &theirs, float tolerance) {
   for (const uint32_t word : theirs)
     largest = std::max(largest, std::abs(real(word)));
   return std::ranges::equal(ours, theirs, [&](uint32_t left, uint32_t right) {
-    return tolerance == 0 ? left == right : std::abs(real(left) - real(right)) <= tolerance * largest;
+    return tolerance == 0 ? left == right
+                          : std::abs(real(left) - real(right)) <= tolerance * largest;
   });
 }
 
@@ -234,7 +266,8 @@ bool compare(const Workload &work, std::vector<Contender> &contenders, bool isSm
   fmt::print("{:23} {:9.1f} us", name, times[0]);
   for (size_t index = 1; index < runs.size(); ++index)
     fmt::print("   {:.2f}x the speed of {}",
-               contenders[index].ratios.emplace_back(times[index] / times[0]), contenders[index].name);
+               contenders[index].ratios.emplace_back(times[index] / times[0]),
+               contenders[index].name);
   fmt::print("\n");
   return true;
 }

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <numeric>
 
 #include <unistd.h>
@@ -73,7 +75,8 @@ std::string describe(const std::string &kernel, const Range &range) {
   return fmt::format("{}, {} in groups of {}", kernel, range.global, *range.local);
 }
 
-bool checkWorkItems(const Gpu &gpu, const Program &program, const std::string &kernel, const Range &range) {
+bool checkWorkItems(const Gpu &gpu, const Program &program, const std::string &kernel,
+                    const Range &range) {
   const Extent &local = *range.local;
   std::vector<uint64_t> expected(kQueries * volume(range.global));
   for (const Group &group : groupsOf(range))
@@ -120,7 +123,8 @@ void expectCollectives(const std::vector<T> &in, std::span<const uint64_t> items
 }
 
 template <typename T>
-bool checkCollectives(const Gpu &gpu, const Program &program, const std::string &type, const Range &range) {
+bool checkCollectives(const Gpu &gpu, const Program &program, const std::string &type,
+                      const Range &range) {
   // Whole numbers add exactly in any order. Those of 64 bits fill both words.
   std::vector<T> values(volume(range.global));
   for (int64_t index = 0; T &value : values) {
@@ -165,8 +169,7 @@ std::string outputOf(const std::function<void()> &work) {
 bool checkPrintf(const Gpu &gpu, const Program &program) {
   const Range range{.global{8, 1, 1}, .local = Extent{4, 1, 1}};
   const auto print = [&] { gpu.run(program, "print", range, {byValue(-12), byValue(2.5F)}); };
-  return report("printf", outputOf(print),
-                std::string("-12 2.50 text 3,-4 1099511627776\n"));
+  return report("printf", outputOf(print), std::string("-12 2.50 text 3,-4 1099511627776\n"));
 }
 
 bool checkArguments(const Gpu &gpu, const Program &program) {
@@ -189,14 +192,55 @@ bool checkArguments(const Gpu &gpu, const Program &program) {
   const Buffer constants = gpu.upload(table);
   const Buffer out = gpu.upload(std::vector<int64_t>(expected.size()));
   gpu.run(program, "arguments", {.global{2 * kItems, 1, 1}, .local = Extent{kItems, 1, 1}},
-                 {byValue(bias), byValue(settings), constants, LocalMemory{4 * kItems},
-                  LocalMemory{8 * kItems}, out});
+          {byValue(bias), byValue(settings), constants, LocalMemory{4 * kItems},
+           LocalMemory{8 * kItems}, out});
   return report("struct, constant and local arguments", gpu.download<int64_t>(out), expected);
 }
 
-bool checkAll(const Gpu &gpu, bool /*isSmall*/) {
+double ulpsBetween(float result, double exact) {
+  if (std::isnan(result) || std::isnan(exact))
+    return std::isnan(result) && std::isnan(exact) ? 0 : INFINITY;
+  // Infinity counts as the next number after the largest.
+  const auto limited = [](double value) { return std::clamp(value, -0x1p128, 0x1p128); };
+  const int exponent = std::clamp(std::ilogb(exact), -126, 127);
+  return std::ldexp(std::abs(limited(result) - limited(exact)), 23 - exponent);
+}
+
+/// These use the GPU's approximations, whose errors no simulator has.
+bool checkApproximations(const Gpu &gpu, bool isSmall) {
+  struct Function {
+    const char *name;
+    double (*exact)(double);
+    double bound;
+  };
+  std::vector<float> inputs{0.0F, -0.0F, INFINITY, -INFINITY};
+  for (uint64_t bits = 1; bits <= UINT32_MAX; bits += isSmall ? 100'003 : 101)
+    inputs.push_back(std::bit_cast<float>(static_cast<uint32_t>(bits)));
+  bool allHold = true;
+  for (const auto &[name, exact, bound] :
+       {Function{"rsqrt", [](double x) { return 1 / std::sqrt(x); }, 2},
+        Function{"exp2", [](double x) { return std::exp2(x); }, 3},
+        Function{"exp", [](double x) { return std::exp(x); }, 3},
+        Function{"exp10", [](double x) { return std::pow(10, x); }, 3}}) {
+    const Program program =
+        gpu.build("kernel void k(global float *x) { x += get_global_id(0); *x = F(*x); }",
+                  std::string("-DF=") + name);
+    const Buffer values = gpu.upload(inputs);
+    gpu.run(program, "k", {.global{inputs.size(), 1, 1}}, {values});
+    double worst = 0;
+    for (size_t index = 0; const float result : gpu.download<float>(values))
+      worst = std::max(worst, ulpsBetween(result, exact(inputs[index++])));
+    fmt::print("{:7} {} errs by {:.2f} ulp, and may by {}\n", worst <= bound ? "ok" : "FAILED",
+               name, worst, bound);
+    allHold &= worst <= bound;
+  }
+  return allHold;
+}
+
+bool checkAll(const Gpu &gpu, bool isSmall) {
   const Program program = gpu.build(readFile(besideProgram("check.cl")), "-cl-std=CL3.0");
-  std::vector<bool> results{checkPrintf(gpu, program), checkArguments(gpu, program)};
+  std::vector<bool> results{checkPrintf(gpu, program), checkArguments(gpu, program),
+                            checkApproximations(gpu, isSmall)};
   for (const Range &range : kRanges)
     results.insert(results.end(), {checkWorkItems(gpu, program, "work_items", range),
                                    checkWorkItems(gpu, program, "work_items_out_of_line", range),

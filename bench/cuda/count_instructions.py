@@ -100,8 +100,11 @@ class Code:
 
     def cycles(self) -> list[list[int]]:
         """A pass through each loop."""
-        return [cycle for head in self.labels.values() if head < len(self.instructions)
-                and len(cycle := self.shortest(head, {head})) > 1]
+        return [
+            cycle
+            for head in self.labels.values()
+            if head < len(self.instructions) and len(cycle := self.shortest(head, {head})) > 1
+        ]
 
     def hot_path(self, loop: Loop | None) -> float:
         """What a work-item that stores a result executes."""
@@ -145,22 +148,41 @@ def dump_our_ptx(build: Path, folder: Path) -> None:
         "LANEWISE_CACHE_DIR": folder / "cache",
         "LANEWISE_DUMP_DIR": folder,
     }
-    run(build / "cuda/benchmark", "--small", env=os.environ | {k: str(v) for k, v in settings.items()})
+    run(
+        build / "cuda/benchmark",
+        "--small",
+        env=os.environ | {k: str(v) for k, v in settings.items()},
+    )
 
 
 def compare(build: Path, folder: Path) -> bool:
     dump_our_ptx(build, folder)
     for name, options in (("nvcc", []), ("nvcc_relaxed", ["--use_fast_math"])):
-        run("nvcc", "-O3", "-arch=sm_90", "-ptx", *options, HERE / "kernels.cu", "-o", folder / f"{name}.ptx")
+        run(
+            "nvcc",
+            "-O3",
+            "-arch=sm_90",
+            "-ptx",
+            *options,
+            HERE / "kernels.cu",
+            "-o",
+            folder / f"{name}.ptx",
+        )
 
     print(f"{'':23} {'Lanewise':>9} {'nvcc':>9}  ratio  stack bytes")
     ratios, spills = [], False
     for kernel in KERNELS:
         suffix = "_relaxed" * kernel.is_relaxed
         # The benchmark runs a kernel's relaxed build after its usual one.
-        dumps = sorted(folder.glob(f"{kernel.name}-*.ptx"), key=lambda each: each.stat().st_mtime_ns)
-        ours = assemble(dumps[kernel.is_relaxed], f"cl_{kernel.name}", folder / f"{kernel.name}{suffix}")
-        theirs = assemble(folder / f"nvcc{suffix}.ptx", kernel.name, folder / f"{kernel.name}{suffix}_nvcc")
+        dumps = sorted(
+            folder.glob(f"{kernel.name}-*.ptx"), key=lambda each: each.stat().st_mtime_ns
+        )
+        ours = assemble(
+            dumps[kernel.is_relaxed], f"cl_{kernel.name}", folder / f"{kernel.name}{suffix}"
+        )
+        theirs = assemble(
+            folder / f"nvcc{suffix}.ptx", kernel.name, folder / f"{kernel.name}{suffix}_nvcc"
+        )
         counts = [code.hot_path(kernel.loop) for code in (ours, theirs)]
         ratios.append(counts[0] / counts[1])
         spills |= ours.stack_bytes > 0 and theirs.stack_bytes == 0
@@ -183,7 +205,9 @@ def main() -> int:
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists")
     with tempfile.TemporaryDirectory() as scratch:
-        return 0 if compare(options.build.resolve(), (options.keep or Path(scratch)).resolve()) else 1
+        return (
+            0 if compare(options.build.resolve(), (options.keep or Path(scratch)).resolve()) else 1
+        )
 
 
 if __name__ == "__main__":

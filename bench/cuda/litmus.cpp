@@ -34,9 +34,9 @@ bool runAll(const Gpu &gpu, bool isSmall) {
   const Program control = gpu.build(source, std::string("-cl-std=CL3.0 ") + kControl);
   const int launches = isSmall ? 20 : 500;
   bool allHold = true;
-  for (const char *test : {"message_by_store", "message_by_update", "message_by_fence",
-                           "buffering_of_stores", "buffering_past_a_fence", "lock", "last_group",
-                           "whole_grid"}) {
+  for (const char *test :
+       {"message_by_store", "message_by_update", "message_by_fence", "buffering_of_stores",
+        "buffering_past_a_fence", "lock", "last_group", "whole_grid"}) {
     const auto [met, forbidden] = repeat(gpu, ordered, test, launches);
     // A test whose work-items never met has shown nothing.
     const bool holds = met != 0 && forbidden == 0;

@@ -55,7 +55,8 @@ void replay(const Gpu &gpu, std::filesystem::path path) {
 
   gpu.run(gpu.build(source, options), "k", range, arguments);
   for (const auto &[index, wanted] : expected)
-    if (const Bytes got = gpu.download<std::byte>(std::get<Buffer>(arguments[index])); got != wanted)
+    if (const Bytes got = gpu.download<std::byte>(std::get<Buffer>(arguments[index]));
+        got != wanted)
       throw std::runtime_error(fmt::format("argument {} differs, first at byte {}", index,
                                            std::ranges::mismatch(got, wanted).in1 - got.begin()));
 }

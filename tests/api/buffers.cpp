@@ -37,8 +37,10 @@ TEST_F(Buffers, LargeFillsAndCopiesReachEveryByte) {
     EXPECT_CL(
         clEnqueueReadBuffer(queue, source, CL_TRUE, 0, bytes, &copied[3], 0, nullptr, nullptr));
     // A device with memory of its own brings the host's up to date only now.
-    void *mapped = clEnqueueMapBuffer(queue, source, CL_TRUE, CL_MAP_READ, 0, bytes, 0, nullptr, nullptr, nullptr);
-    EXPECT_CL(clEnqueueUnmapMemObject(queue, source, mapped, 0, nullptr, nullptr) | clFinish(queue));
+    void *mapped = clEnqueueMapBuffer(queue, source, CL_TRUE, CL_MAP_READ, 0, bytes, 0, nullptr,
+                                      nullptr, nullptr);
+    EXPECT_CL(clEnqueueUnmapMemObject(queue, source, mapped, 0, nullptr, nullptr) |
+              clFinish(queue));
 
     std::string want;
     for (size_t index = 0; index < repeats; ++index)

@@ -9,7 +9,9 @@ TEST_F(Devices, QueriesCheckTheirNameAndRoom) {
   EXPECT_EQ(clGetDeviceInfo(device, 0x7777, sizeof units, &units, nullptr), CL_INVALID_VALUE);
   EXPECT_EQ(clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, 1, &units, nullptr),
             CL_INVALID_VALUE);
-  EXPECT_EQ(clGetDeviceIDs(platform, isCpu() ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU, 0, nullptr, &units), CL_DEVICE_NOT_FOUND);
+  EXPECT_EQ(clGetDeviceIDs(platform, isCpu() ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU, 0, nullptr,
+                           &units),
+            CL_DEVICE_NOT_FOUND);
   EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS), 4U);
 }
 

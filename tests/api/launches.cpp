@@ -20,7 +20,8 @@ TEST_F(Launches, RefusalsSayWhy) {
   EXPECT_CL(clSetKernelArg(kernel, 1, SIZE_MAX, nullptr));
   refuses(8, 8, CL_OUT_OF_RESOURCES, "bytes of local memory");
   refuses(10, 4, CL_INVALID_WORK_GROUP_SIZE, "must divide the range, 10 x 1 x 1");
-  refuses(8192, 8192, CL_INVALID_WORK_ITEM_SIZE, isCpu() ? "its limit is 4096" : "its limit is 1024");
+  refuses(8192, 8192, CL_INVALID_WORK_ITEM_SIZE,
+          isCpu() ? "its limit is 4096" : "its limit is 1024");
 }
 
 TEST_F(Launches, EveryItemRunsOnceWhateverTheShape) {

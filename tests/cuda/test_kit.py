@@ -24,6 +24,10 @@ def test_one_command_runs_every_part(kit, execute, tmp_path):
     assert output == (tmp_path / "results.txt").read_text()
     assert output.count("Lanewise on Stand-in") == 4
     assert "ok      work_group_double" in output
+    # The stand-in's approximations are exact, and the hardware's take 2 of the 3 ulp.
+    errors = re.findall(r"exp\d* errs by (\S+)", output)
+    assert len(errors) == 3
+    assert max(map(float, errors)) <= 1
     assert "3 kernels give the expected bits" in output
     assert ("x the speed of nvcc" in output) == (kit / "nvcc.ptx").exists()
     # Without its fences, each litmus test sees what the memory model forbids.

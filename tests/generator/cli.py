@@ -55,7 +55,9 @@ def parse_options() -> argparse.Namespace:
     )
     add("--no-reduce", action="store_true", help="save failing kernels as they are")
     add("--show", action="store_true", help="save the kernel of --seed without running it")
-    add("--export", action="store_true", help="save kernels with the oracle's results, and run none")
+    add(
+        "--export", action="store_true", help="save kernels with the oracle's results, and run none"
+    )
     add("--out", type=Path, default=ROOT / "build/generator", help="where kernels are saved")
     add("--driver", type=Path, default=ROOT / "build/lib/liblanewise.so")
     options = parser.parse_args()

@@ -204,7 +204,8 @@ def test_locks_that_the_lanes_of_a_warp_contend_for_end(on_gpu):
 
 
 def test_a_shuffle_waits_for_lanes_that_a_loop_has_kept(on_gpu):
-    output = on_gpu("""
+    output = on_gpu(
+        """
         source = '''kernel void k(global int *o) {
             int steps = 0;
             for (int v = o[get_local_id(0)]; v != 1; steps++) v = v & 1 ? 3 * v + 1 : v / 2;
@@ -212,7 +213,9 @@ def test_a_shuffle_waits_for_lanes_that_a_loop_has_kept(on_gpu):
         values = np.array([1, 27] * 16, np.int32)
         device.launch(source, 32, 32, values, options="-cl-std=CL3.0")
         print(values.tolist() == [111, 0] * 16)
-    """, STAND_IN_REORDER=1)
+    """,
+        STAND_IN_REORDER=1,
+    )
     assert output == "True\n"
 
 
@@ -254,3 +257,20 @@ def test_a_launch_is_compiled_for_its_facts(on_gpu, tmp_path):
     assert "ld.global.nc" in whole
     assert ("setp" in whole, "setp" in partial) == (False, True)
     assert (whole.count(".param ."), partial.count(".param .")) == (2, 4)
+
+
+@pytest.mark.parametrize(("second", "cached_loads"), [("other", 1), ("same", 0)])
+def test_only_what_nobody_writes_is_read_through_the_cache(on_gpu, tmp_path, second, cached_loads):
+    script = f"""
+        source = '''kernel void k(global int *a, global int *b) {{
+            int i = get_global_id(0);
+            a[i] = i;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            a[i + 64] = a[63 - i] + b[i]; }}'''
+        same, other = (device.upload(np.zeros(128, np.int32)) for _ in range(2))
+        device.launch(source, 64, 64, same, {second})
+    """
+    on_gpu(script, LANEWISE_DUMP_DIR=tmp_path)
+    (path,) = tmp_path.glob("*.ptx")
+    assert path.read_text().count("ld.global") == 2
+    assert path.read_text().count("ld.global.nc") == cached_loads

@@ -131,8 +131,17 @@ def test_overloads(device, build_dir, name, width):
     module = SpirvDevice(build_dir / "bin/lanewise")
     items = COUNT // int(width or 1)
     results = np.zeros((2, len(computed), items, 16), np.int64)
-    kernels = [device.kernel(source, options="-cl-std=CL3.0 -w"), module.kernel_of_module(source, "-cl-std=CL3.0 -w")]
+    kernels = [
+        device.kernel(source, options="-cl-std=CL3.0 -w"),
+        module.kernel_of_module(source, "-cl-std=CL3.0 -w"),
+    ]
     for runner, kernel, out in zip([device, module], kernels, results, strict=True):
-        runner.launch(kernel, items, None, *operands(TYPES[name], COUNT), out, np.zeros(32 * items, np.int64))
+        runner.launch(
+            kernel, items, None, *operands(TYPES[name], COUNT), out, np.zeros(32 * items, np.int64)
+        )
     assert results[0].any(axis=(1, 2)).mean() > 0.9
-    assert [each for each, differs in zip(computed, (results[0] != results[1]).any(axis=(1, 2)), strict=True) if differs] == []
+    assert [
+        each
+        for each, differs in zip(computed, (results[0] != results[1]).any(axis=(1, 2)), strict=True)
+        if differs
+    ] == []

@@ -30,6 +30,24 @@ struct Emitter {
     return isNvidia ? builder.CreateIntrinsic(Intrinsic::nvvm_rsqrt_approx_f, {x})
                     : divide(number(1), apply(Intrinsic::sqrt, x));
   }
+  /// A base to the power x, as 2^n * 2^r. The rounding of r adds at most 0.7 ulp to the 2 of the
+  /// instruction. Since n is kept to a normal exponent, r takes care of overflow, underflow and
+  /// NaN.
+  Value *power(double log2OfBase) const {
+    // Adding this rounds to a whole number, and leaves that as an exponent field in the low bits.
+    constexpr double kShifter = 0x1.8p23 + 127;
+    const auto fma = [&](double factor, Value *addend) {
+      return builder.CreateFMA(x, number(factor), addend);
+    };
+    const double high = static_cast<float>(log2OfBase);
+    Value *shifted = builder.CreateMaxNum(fma(high, number(kShifter)), number(kShifter - 126));
+    shifted = builder.CreateMinNum(shifted, number(kShifter + 127));
+    Value *r = fma(log2OfBase - high, fma(high, builder.CreateFSub(number(kShifter), shifted)));
+    Value *field = builder.CreateShl(builder.CreateBitCast(shifted, builder.getInt32Ty()), 23);
+    // If 2^r is a denormal, the product is zero anyway.
+    return builder.CreateFMul(isNvidia ? apply(Intrinsic::nvvm_ex2_approx_ftz, r) : exp2(r),
+                              builder.CreateBitCast(field, x->getType()));
+  }
   Value *log2() const {
     // The NVPTX back end does not select llvm.log2.
     return isNvidia ? builder.CreateIntrinsic(Intrinsic::nvvm_lg2_approx_f, {x})
@@ -64,8 +82,16 @@ Formula formulaOf(StringRef name) {
       .Default(nullptr);
 }
 
-/// The approximation is within the function's usual bound, denormals included.
-bool isAlwaysAccurate(StringRef name) { return name == "rsqrt" || name == "exp2"; }
+/// One that is within the function's usual bound, denormals included.
+Formula accurateFormulaOf(StringRef name) {
+  using namespace std::numbers;
+  using E = const Emitter &;
+  return StringSwitch<Formula>(name)
+      .Cases({"rsqrt", "exp2"}, formulaOf(name))
+      .Case("exp", [](E e) { return e.power(log2e); })
+      .Case("exp10", [](E e) { return e.power(ln10 / ln2); })
+      .Default(nullptr);
+}
 
 /// It is within the bound under relaxed maths.
 bool isAccurateIfRelaxed(StringRef name) {
@@ -112,9 +138,9 @@ void lowerNativeMaths(Module &module, const Triple &triple, bool isRelaxed) {
     StringRef name = builtin.name;
     const bool isRough = name.consume_front("native_") || (isRelaxed && isAccurateIfRelaxed(name));
     // The oldest GPUs' instructions are rougher.
-    const bool suffices = isRough || (isAlwaysAccurate(name) && triple.getArch() != Triple::r600);
-    const Formula formula =
-        suffices && takesSingles(builtin.parameters) ? formulaOf(name) : nullptr;
+    if (!takesSingles(builtin.parameters) || (!isRough && triple.getArch() == Triple::r600))
+      return nullptr;
+    const Formula formula = isRough ? formulaOf(name) : accurateFormulaOf(name);
     if (!formula)
       return nullptr;
     return [=, isNvidia = triple.isNVPTX()](IRBuilderBase &builder, CallInst &call) {

@@ -62,6 +62,14 @@ void moveConstantsToGlobalMemory(Module &module) {
   mergeAddressSpace(module, constant, addressSpaceNumber(module, AddressSpace::Global));
 }
 
+/// A kernel that synchronises has lost its `noalias`, since other work-items write through the same
+/// pointers. A buffer that none of them writes can still be read through the read-only cache.
+void markUnwrittenBuffers(Function &kernel, const KernelManifest &record) {
+  for (const auto [parameter, argument] : zip(kernel.args(), record.arguments))
+    if (argument.kind == ArgumentKind::Pointer && !argument.isWritten)
+      parameter.addAttr(Attribute::NoAlias);
+}
+
 Error measureSharedMemory(GpuProgram &program, Function &kernel) {
   Expected<Reach> reach = reachOf(&kernel);
   if (!reach)
@@ -95,6 +103,8 @@ Expected<std::string> compileForNvidia(GpuProgram &program, OutputForm form,
   guardNullCasts(module);
   for (Function *kernel : kernelsOf(module)) {
     KernelManifest &record = recordOf(program.manifest, kernel->getName());
+    if (facts.disjointBuffers)
+      markUnwrittenBuffers(*kernel, record);
     makePtxEntry(*kernel, record, facts);
     if (record.argumentBlockBytes > kMaxParameterBytes)
       return unsupported(program, record.name, "more than 32,764 bytes of arguments");

@@ -101,8 +101,8 @@ bool needsOurLibrary(const Function &builtin) {
   const bool givesFloat = builtin.getReturnType()->isFPOrFPVectorTy();
   if (name.starts_with("convert_") && builtin.arg_size() == 1) {
     Type *source = builtin.getArg(0)->getType();
-    return source == builtin.getReturnType() || name.starts_with("convert_double") || name.starts_with("convert_half") ||
-           (!givesFloat && source->isIntOrIntVectorTy());
+    return source == builtin.getReturnType() || name.starts_with("convert_double") ||
+           name.starts_with("convert_half") || (!givesFloat && source->isIntOrIntVectorTy());
   }
   return name == "any" || name == "all" || name.starts_with("atom") ||
          name.ends_with("mem_fence") || name.starts_with("vstorea_half3") ||

@@ -33,7 +33,8 @@ void pin(Value &variable, Type *type, bool inEveryUse) {
     if (!start || !inEveryUse)
       start = GetElementPtrInst::CreateInBounds(
           type, &variable, zeros, "",
-          inEveryUse ? function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca() : user->getIterator());
+          inEveryUse ? function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca()
+                     : user->getIterator());
     use->set(start);
   }
 }

@@ -21,7 +21,8 @@ constexpr uint32_t kPrintfBytes = (16 << 20) - sizeof(PrintfBufferHeader);
 Extent fullWarps(const TargetInfo &target, const Extent &global) {
   Extent local{std::min(std::bit_ceil(global[0]), kUsualGroupItems), 1, 1};
   local[1] = std::min(std::bit_ceil(global[1]), kUsualGroupItems / local[0]);
-  local[2] = std::min<uint64_t>({std::bit_ceil(global[2]), kUsualGroupItems / volume(local), target.maxGroupDepth});
+  local[2] = std::min<uint64_t>(
+      {std::bit_ceil(global[2]), kUsualGroupItems / volume(local), target.maxGroupDepth});
   // Small launches then share one variant.
   return global[1] * global[2] == 1 ? Extent{kUsualGroupItems, 1, 1} : local;
 }
@@ -205,9 +206,7 @@ void GpuLaunch::print(const std::byte *buffer) const {
   std::fflush(stdout);
 }
 
-bool GpuLaunch::joinsStream() const {
-  return variant_ && variant_->manifest.printfFormats.empty();
-}
+bool GpuLaunch::joinsStream() const { return variant_ && variant_->manifest.printfFormats.empty(); }
 
 Progress GpuLaunch::start(Backend & /*backend*/, Completion &completion) const {
   if (!variant_)
@@ -235,12 +234,15 @@ Progress GpuLaunch::start(Backend & /*backend*/, Completion &completion) const {
 
 } // namespace
 
-Extent suggestLocalSize(const TargetInfo &target, const KernelManifest &kernel, const Extent &global) {
+Extent suggestLocalSize(const TargetInfo &target, const KernelManifest &kernel,
+                        const Extent &global) {
   if (const auto &required = kernel.attributes.requiredGroupSize)
     return {(*required)[0], (*required)[1], (*required)[2]};
   if (const auto &hint = kernel.attributes.groupSizeHint) {
     const Extent hinted{(*hint)[0], (*hint)[1], (*hint)[2]};
-    const auto divides = [](uint64_t part, uint64_t whole) { return part != 0 && whole % part == 0; };
+    const auto divides = [](uint64_t part, uint64_t whole) {
+      return part != 0 && whole % part == 0;
+    };
     if (std::ranges::equal(hinted, global, divides) && volume(hinted) <= target.maxGroupItems &&
         hinted[2] <= target.maxGroupDepth)
       return hinted;
@@ -248,8 +250,8 @@ Extent suggestLocalSize(const TargetInfo &target, const KernelManifest &kernel, 
   Extent local{1, 1, 1};
   for (int d = 0; d < 3 && global[d] != 0; ++d) {
     const uint64_t step = d == 0 && global[0] % target.waveWidth == 0 ? target.waveWidth : 1;
-    uint64_t size = std::min(
-        {global[d], kUsualGroupItems / volume(local), d == 2 ? target.maxGroupDepth : kUsualGroupItems});
+    uint64_t size = std::min({global[d], kUsualGroupItems / volume(local),
+                              d == 2 ? target.maxGroupDepth : kUsualGroupItems});
     while (global[d] % size != 0)
       size -= step;
     local[d] = size;

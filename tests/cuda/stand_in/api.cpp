@@ -73,7 +73,8 @@ void launch(const Kernel &kernel, Grid grid, void **parameters) {
   for (int axis = 0; axis < 3; ++axis)
     require(grid.blocks[axis] - 1 < kMaxBlocks[axis] && grid.threads[axis] - 1 < kMaxThreads[axis],
             "a size is out of range");
-  require(grid.threads[0] * grid.threads[1] * grid.threads[2] <= kernel.maxThreads, "too many threads");
+  require(grid.threads[0] * grid.threads[1] * grid.threads[2] <= kernel.maxThreads,
+          "too many threads");
   require(kernel.requiredSize.empty() || std::ranges::equal(kernel.requiredSize, grid.threads),
           "not the required size");
   require(grid.dynamicBytes <= kernel.maxDynamicBytes, "too much shared memory");

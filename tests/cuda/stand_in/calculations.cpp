@@ -286,7 +286,8 @@ Calculation findCalculation(const std::string &name, const Instruction &instruct
     return mode.empty() || (mode[0] == 'r' && mode.size() <= 3) ? convert : nullptr;
   if (instruction.saturates)
     return nullptr;
-  const std::string full = name == "atom" || name == "redux" ? mode : name + (isFloat && mode == "rn" ? "" : mode);
+  const std::string full =
+      name == "atom" || name == "redux" ? mode : name + (isFloat && mode == "rn" ? "" : mode);
   if (const Calculation any = findIn(onAnyType(), full))
     return instruction.type.isPair ? nullptr : any;
   const Calculation found = findIn(isFloat ? onFloats() : onIntegers(), full);

@@ -1,6 +1,6 @@
 // Runs a kernel. Each thread has its own program counter, as on sm_70 and later, and runs on alone
-// until it must wait or its turn ends. With STAND_IN_REORDER, turns are short, and a store to global
-// memory stays hidden from other threads for a random time, or until a fence or a barrier.
+// until it must wait or its turn ends. With STAND_IN_REORDER, turns are short, and a store to
+// global memory stays hidden from other threads for a random time, or until a fence or a barrier.
 #include "ptx.h"
 
 #include <algorithm>

@@ -290,9 +290,8 @@ private:
                                                       {"param", Space::Parameter}};
     // Loads here are never stale, every scope is the whole GPU, and approximations are exact.
     static const std::set<std::string> kIgnored{
-        "uni",     "sync",    "aligned", "nc",  "volatile", "relaxed", "acquire",
-        "cta", "gpu",      "gl",      "sys",
-        "approx",  "full",    "noftz",   "v2",  "v4",       "idx"};
+        "uni", "sync", "aligned", "nc",   "volatile", "relaxed", "acquire", "cta", "gpu",
+        "gl",  "sys",  "approx",  "full", "noftz",    "v2",      "v4",      "idx"};
     if (const std::optional<Type> type = typeNamed(word))
       (made.type.kind == 0 ? made.type : made.source) = *type;
     else if (kSpaces.contains(word))
@@ -331,7 +330,7 @@ private:
                                                         {"shfl", Shuffle},
                                                         {"shflup", Shuffle},
                                                         {"redux", Reduce},
-{"activemask", ActiveMask}};
+                                                        {"activemask", ActiveMask}};
     const auto found = kActions.find(name == "atom" || name == "redux" ? name : name + made.mode);
     if (found != kActions.end())
       made.action = found->second == Return && kernel_ ? Exit : found->second;
