@@ -75,8 +75,8 @@ def test_the_hot_path_leaves_out_subroutines_and_sees_through_unrolling(root, mo
     monkeypatch.setattr(sys, "path", [str(root / "bench/cuda"), *sys.path])
     from count_instructions import Code, Loop
 
-    lines = """@P0 EXIT; @P1 BRA `(.fast); CALL.REL `(.slow); .fast:; MOV R0; .loop:; LDG R1; LDG R2;
-               IADD3 R0; @P2 BRA `(.loop); STG R0; EXIT; .slow:; RET"""
+    lines = """@P0 EXIT; @P1 BRA `(.fast); CALL.REL `(.slow); .fast:; MOV R0; .loop:;
+               LDG R1; LDG R2; IADD3 R0; @P2 BRA `(.loop); STG R0; EXIT; .slow:; RET"""
     steps = [step.strip() for step in lines.split(";")]
     listing = "\n".join(step if step.endswith(":") else f" /*0*/ {step} ;" for step in steps)
     assert Code(listing, 0).hot_path(Loop("LDG", 1, 10)) == 3 + 5 * 4 + 2
