@@ -1,4 +1,4 @@
-// A fixture with a context and a queue on Lanewise, which releases whatever a test makes.
+// A fixture with a context and a queue on Lanewise's first device. It releases what a test makes.
 #pragma once
 
 #include "runtime/support/opencl.h"
@@ -74,6 +74,7 @@ protected:
   cl_kernel own(cl_kernel object) { return releaseLater(object, clReleaseKernel); }
   cl_event own(cl_event object) { return releaseLater(object, clReleaseEvent); }
 
+  bool isCpu() const;
   cl_command_queue makeQueue(cl_command_queue_properties properties = 0);
   cl_program makeProgram(const char *source);
   /// The kernel named k, with `buffers` as its first arguments.

@@ -27,7 +27,6 @@ constexpr StringLiteral kPtxVersion = "+ptx78";
 constexpr StringLiteral kLargeParametersVersion = "+ptx81";
 constexpr uint32_t kMaxUsualParameterBytes = 4096;
 constexpr uint32_t kMaxParameterBytes = 32764;
-constexpr uint32_t kMaxGroupDepth = 64;
 /// More can be had only through local arguments.
 constexpr uint64_t kMaxStaticSharedBytes = 48 << 10;
 
@@ -39,8 +38,9 @@ Error checkEntryPoint(const GpuProgram &program, const KernelManifest &entry) {
   if (f64.denormals != Denormals::Keep ||
       (f32.denormals != Denormals::Keep && f32.denormals != Denormals::Flush))
     return unsupported(program, entry.name, "this way of flushing denormals");
-  if (const auto &size = entry.attributes.requiredGroupSize; size && (*size)[2] > kMaxGroupDepth)
-    return unsupported(program, entry.name, "a group that is more than 64 deep");
+  const uint32_t depth = program.target.maxGroupDepth;
+  if (const auto &size = entry.attributes.requiredGroupSize; size && (*size)[2] > depth)
+    return unsupported(program, entry.name, "a group that is more than " + Twine(depth) + " deep");
   if (is_contained({"function_name", "inlined_at", "WARP_SZ", "_"}, entry.name))
     return unsupported(program, entry.name, "a keyword of PTX as its name");
   if (!entry.isKernel)
@@ -60,6 +60,14 @@ void moveConstantsToGlobalMemory(Module &module) {
           load && load->getPointerAddressSpace() == constant)
         load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
   mergeAddressSpace(module, constant, addressSpaceNumber(module, AddressSpace::Global));
+}
+
+/// A kernel that synchronises has lost its `noalias`, since other work-items write through the same
+/// pointers. A buffer that none of them writes can still be read through the read-only cache.
+void markUnwrittenBuffers(Function &kernel, const KernelManifest &record) {
+  for (const auto [parameter, argument] : zip(kernel.args(), record.arguments))
+    if (argument.kind == ArgumentKind::Pointer && !argument.isWritten)
+      parameter.addAttr(Attribute::NoAlias);
 }
 
 Error measureSharedMemory(GpuProgram &program, Function &kernel) {
@@ -95,6 +103,8 @@ Expected<std::string> compileForNvidia(GpuProgram &program, OutputForm form,
   guardNullCasts(module);
   for (Function *kernel : kernelsOf(module)) {
     KernelManifest &record = recordOf(program.manifest, kernel->getName());
+    if (facts.disjointBuffers)
+      markUnwrittenBuffers(*kernel, record);
     makePtxEntry(*kernel, record, facts);
     if (record.argumentBlockBytes > kMaxParameterBytes)
       return unsupported(program, record.name, "more than 32,764 bytes of arguments");

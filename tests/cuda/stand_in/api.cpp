@@ -2,13 +2,18 @@
 // documented errors. Work is done at once, but a kernel's fault shows only in later calls.
 //
 // STAND_IN_GENERATION sets the GPU's major version, or 0 for no GPU. STAND_IN_LOG shows reasons.
+// STAND_IN_SEED sets the order of warps, and STAND_IN_REORDER lets stores overtake each other.
+// While the file that STAND_IN_HOLD names exists, no kernel is seen to end.
 #include "ptx.h"
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cstdio>
 #include <cstring>
 #include <mutex>
+
+#include <unistd.h>
 
 namespace {
 
@@ -68,14 +73,20 @@ void launch(const Kernel &kernel, Grid grid, void **parameters) {
   for (int axis = 0; axis < 3; ++axis)
     require(grid.blocks[axis] - 1 < kMaxBlocks[axis] && grid.threads[axis] - 1 < kMaxThreads[axis],
             "a size is out of range");
-  require(grid.threads[0] * grid.threads[1] * grid.threads[2] <= 1024, "too many threads");
+  require(grid.threads[0] * grid.threads[1] * grid.threads[2] <= kernel.maxThreads,
+          "too many threads");
   require(kernel.requiredSize.empty() || std::ranges::equal(kernel.requiredSize, grid.threads),
           "not the required size");
   require(grid.dynamicBytes <= kernel.maxDynamicBytes, "too much shared memory");
   grid.parameters.resize(kernel.parameterBytes);
   for (const ParameterSlot &slot : kernel.parameters)
     std::memcpy(&grid.parameters[slot.offset], *parameters++, slot.bytes);
+  // A GPU knows nothing of this thread's floating-point modes and flags.
+  std::fenv_t hosts;
+  std::fegetenv(&hosts);
+  std::fesetenv(FE_DFL_ENV);
   stickyStatus = statusOf([&] { runGrid(kernel, grid); });
+  std::fesetenv(&hosts);
 }
 
 struct PlaneEnd {
@@ -128,7 +139,6 @@ int cuDeviceGetAttribute(int *value, int name, int /*device*/) {
 }
 
 int cuDevicePrimaryCtxRetain(void **context, int /*device*/) { return answer(context, &mutex); }
-int cuDevicePrimaryCtxRelease_v2(int /*device*/) { return 0; }
 int cuCtxSetCurrent(void *context) { return answer(&contextDepth, context ? 1 : 0); }
 int cuCtxPushCurrent_v2(void * /*context*/) { return answer(&contextDepth, contextDepth + 1); }
 int cuCtxPopCurrent_v2(void ** /*context*/) {
@@ -147,7 +157,11 @@ int cuEventCreate(void **event, unsigned /*flags*/) {
 int cuEventRecord(void * /*event*/, void * /*stream*/) {
   return contextDepth == 0 ? kInvalidContext : 0;
 }
-int cuEventSynchronize(void * /*event*/) { return cuCtxSynchronize(); }
+int cuEventSynchronize(void * /*event*/) {
+  for (const char *path = std::getenv("STAND_IN_HOLD"); path && access(path, F_OK) == 0;)
+    usleep(1000);
+  return cuCtxSynchronize();
+}
 int cuEventDestroy_v2(void * /*event*/) { return 0; }
 
 int cuMemAlloc_v2(uint64_t *address, size_t bytes) {
