@@ -9,6 +9,8 @@ set(CMAKE_SYSROOT ${LANEWISE_TOOLS}/${CMAKE_HOST_SYSTEM_PROCESSOR}-conda-linux-g
 set(CMAKE_PREFIX_PATH ${LANEWISE_TOOLS})
 set(CMAKE_IGNORE_PREFIX_PATH /usr /usr/local /)
 set(LANEWISE_PYTHON ${LANEWISE_TOOLS}/bin/python3)
+# Another, with those of packaging/test-tools.txt, asks for the tests.
+set(GTest_DIR ${LANEWISE_TEST_TOOLS}/lib/cmake/GTest)
 
 # Clang's own configuration would make every binary look for libraries in that environment.
 foreach(language C CXX)

@@ -1,4 +1,12 @@
 find_package(GTest REQUIRED)
+if(LANEWISE_TEST_TOOLS)
+  set(LANEWISE_PYTHON ${LANEWISE_TEST_TOOLS}/bin/python3)
+  set(lit ${LANEWISE_TEST_TOOLS}/bin/lit)
+  # conda-forge's GoogleTest is a shared library, so its C++ runtime must be the only one.
+  string(REPLACE "-static-libstdc++ -static-libgcc" "" CMAKE_EXE_LINKER_FLAGS ${CMAKE_EXE_LINKER_FLAGS})
+else()
+  set(lit ${LLVM_TOOLS_BINARY_DIR}/lit)
+endif()
 
 set(driver ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/liblanewise.so)
 
@@ -6,7 +14,7 @@ set(driver ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/liblanewise.so)
 function(lanewise_test NAME)
   add_test(NAME ${NAME} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${NAME} PROPERTIES TIMEOUT 1800 ENVIRONMENT
-    "OCL_ICD_VENDORS=${driver};LANEWISE_BUILD_DIR=${PROJECT_BINARY_DIR}")
+    "OCL_ICD_VENDORS=${driver};LANEWISE_BUILD_DIR=${PROJECT_BINARY_DIR};LLVM_TOOLS=${LLVM_TOOLS_BINARY_DIR}")
 endfunction()
 
 # Builds the sources in FOLDER as one GoogleTest program, FOLDER_tests, which links the libraries
@@ -27,24 +35,26 @@ target_include_directories(unit_tests SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 lanewise_googletest(api OpenCL)
 lanewise_googletest(graphs lanewise_entry_points lanewise_runtime)
 target_sources(graphs_tests PRIVATE api/session.cpp)
-include(sanitizers.cmake)
-add_subdirectory(fuzz)
+if(NOT LANEWISE_PORTABLE)
+  include(sanitizers.cmake)
+  add_subdirectory(fuzz)
+endif()
 add_subdirectory(cuda)
 
-lanewise_test(lit ${LANEWISE_PYTHON} ${LLVM_TOOLS_BINARY_DIR}/lit -v tests/lit)
+lanewise_test(lit ${LANEWISE_PYTHON} ${lit} -v tests/lit)
 
 foreach(folder kernels cli examples project)
   lanewise_test(${folder} ${LANEWISE_PYTHON} -m pytest -q tests/${folder})
 endforeach()
 
 file(GLOB regressions CONFIGURE_DEPENDS generator/regressions/*.cl)
-lanewise_test(generator tests/generator/run --driver ${driver} --no-reduce --tally --count 100 ${regressions})
-lanewise_test(generator_floats tests/generator/run --driver ${driver} --no-reduce --floats --count 100)
+lanewise_test(generator ${LANEWISE_PYTHON} tests/generator/run --driver ${driver} --no-reduce --tally --count 100 ${regressions})
+lanewise_test(generator_floats ${LANEWISE_PYTHON} tests/generator/run --driver ${driver} --no-reduce --floats --count 100)
 foreach(target cuda spirv)
-  lanewise_test(generator_${target} tests/generator/run --driver ${driver} --no-reduce --through ${target} --count 40)
+  lanewise_test(generator_${target} ${LANEWISE_PYTHON} tests/generator/run --driver ${driver} --no-reduce --through ${target} --count 40)
 endforeach()
 
-lanewise_test(cases tests/cases/run ${driver})
+lanewise_test(cases ${LANEWISE_PYTHON} tests/cases/run ${driver})
 
 # The longest start first, so that the others fill the remaining cores.
 set_tests_properties(kernels generator cases PROPERTIES COST 100)

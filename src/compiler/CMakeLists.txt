@@ -28,7 +28,7 @@ set(LANEWISE_COMPILER_HEADERS
 lanewise_precompile(lanewise_compiler ${LANEWISE_COMPILER_HEADERS})
 
 file(GLOB registered_passes CONFIGURE_DEPENDS tools/passes/*.cpp)
-if(NOT SKBUILD AND NOT LANEWISE_PORTABLE)
+if(LANEWISE_TEST_TOOLS OR NOT (SKBUILD OR LANEWISE_PORTABLE))
   add_executable(lanewise-opt tools/opt_main.cpp ${registered_passes})
   target_link_libraries(lanewise-opt PRIVATE lanewise_compiler)
 endif()

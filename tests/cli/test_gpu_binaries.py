@@ -1,13 +1,14 @@
 """Each vendor's own tools accept our binaries, and read from them what `inspect` does."""
 
 import json
+import os
 import re
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-LLVM = Path("/usr/lib/llvm-22/bin")
+LLVM = Path(os.environ.get("LLVM_TOOLS", "/usr/lib/llvm-22/bin"))
 WORKLOADS = sorted(ROOT.glob("bench/workloads/*/*.cl"))
 FEATURES = ROOT / "tests/cli/gpu_features.cl"
 CHECK = ROOT / "bench/cuda/check.cl"

@@ -74,6 +74,8 @@ def has_feature(name: str) -> bool:
 
 def cpus() -> list[str]:
     """This machine's CPU, and the older ones whose code it can run."""
+    if os.uname().machine == "aarch64":
+        return ["", "", "cortex-a53", *["neoverse-n1"] * has_feature("asimddp")]
     return ["", "", "x86-64", *["haswell"] * has_feature("avx2")]
 
 

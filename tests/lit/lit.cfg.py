@@ -14,7 +14,8 @@ OPTIONAL_TOOLS = ["ptxas", "nvdisasm", "nvcc", "spirv-val", "spirv-as", "spirv-d
 root = Path(__file__).resolve().parents[2]
 build = Path(os.environ.get("LANEWISE_BUILD_DIR", root / "build")).resolve()
 support = build / "lib/lanewise"
-folders = [build / "bin", support, "/usr/lib/llvm-22/bin", os.environ["PATH"]]
+llvm = os.environ.get("LLVM_TOOLS", "/usr/lib/llvm-22/bin")
+folders = [build / "bin", support, llvm, os.environ["PATH"]]
 path = os.pathsep.join(map(str, folders))
 
 config.name = "Lanewise"

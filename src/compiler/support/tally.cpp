@@ -24,9 +24,15 @@ void Tally::clearAll() {
 }
 
 std::string Tally::report(const MCSubtargetInfo &cpu) {
+  const auto canFire = [&](StringRef features) {
+    // LLVM refuses to answer for another architecture's feature.
+    const StringRef first = features.drop_front().split(',').first;
+    return any_of(cpu.getAllProcessorFeatures(), [&](const SubtargetFeatureKV &known) { return first == known.Key; }) &&
+           cpu.checkFeatures(features);
+  };
   std::string lines;
   for (const auto &[name, tally] : tallies())
-    if (tally->feature_.empty() || cpu.checkFeatures(tally->feature_))
+    if (tally->feature_.empty() || canFire(tally->feature_))
       lines += formatv("{0} {1}\n", name, tally->count_);
   return lines;
 }
