@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from device import ON_ARM
+
 from builtin_checks import INTEGERS, REALS, evaluate, operands
 
 TINY = np.float32(2.0**-140)
@@ -92,8 +94,9 @@ def relaxed_zeros_and_nans(device):
 
 
 def mean_of_nothing(device):
-    """The NaN is the one that x86 makes."""
-    assert with_known(device, "as_int(0.0f / n)", np.int32([0]), 0, np.int32) == -(2**22)
+    """The NaN is the one that the CPU makes."""
+    nan = 0x7FC00000 if ON_ARM else -(2**22)
+    assert with_known(device, "as_int(0.0f / n)", np.int32([0]), 0, np.int32) == nan
 
 
 def signed_overflow(device):

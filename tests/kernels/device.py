@@ -1,10 +1,15 @@
 """Building and launching kernels on Lanewise, through the loader."""
 
+import os
 import subprocess
 import tempfile
 
 import numpy as np
 import pyopencl as cl
+
+ON_ARM = os.uname().machine == "aarch64"
+# For LANEWISE_CPU: models of this architecture, the first of which every machine can stand in for.
+OLDEST_CPU, OLDER_CPU = ("cortex-a53", "neoverse-n1") if ON_ARM else ("x86-64", "haswell")
 
 
 class Device:

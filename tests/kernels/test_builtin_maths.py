@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from builtin_checks import REALS, assert_within, evaluate, operands
+from device import OLDER_CPU, OLDEST_CPU
 
 PI = 4 * np.arctan(np.longdouble(1))
 
@@ -147,7 +148,7 @@ def test_accuracy(device, real):
     check_accuracy(device, real)
 
 
-@pytest.mark.parametrize(("cpu", "real"), [("haswell", "double"), ("x86-64", "half")])
+@pytest.mark.parametrize(("cpu", "real"), [(OLDER_CPU, "double"), (OLDEST_CPU, "half")])
 def test_accuracy_on_older_processors(python, cpu, real):
     check_accuracy_with(python, real, LANEWISE_CPU=cpu)
 

@@ -6,6 +6,8 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
+from device import ON_ARM
+
 DIRECTED = ["up", "down", "zero"]
 RNG = np.random.default_rng(5)
 
@@ -94,6 +96,10 @@ def test_denormal_modes(device, known, mode, keeps_results, keeps_operands):
         v[0] = {normal} * 0x1p-10f;
         v[1] = {denormal} * 0x1p10f;
     }}"""
+    if ON_ARM and keeps_results != keeps_operands:
+        with pytest.raises(cl.Error, match="only together"):
+            device.build(source, f"-lanewise-denormals={mode}")
+        return
     values = np.array([2.0**-120, 2.0**-130], np.float32)
     device.launch(source, 1, 1, values, options=f"-lanewise-denormals={mode}")
     assert values.tolist() == [keeps_results * 2.0**-130, keeps_operands * 2.0**-120]

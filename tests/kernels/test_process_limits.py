@@ -9,6 +9,8 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
+from device import OLDEST_CPU
+
 UNITS = "print(Device().device.max_compute_units)"
 CORES = sorted(os.sched_getaffinity(0))
 BUSY = """
@@ -75,7 +77,7 @@ def test_the_profile_outlives_a_closing_of_all_descriptors(host, tmp_path):
     assert sum(event["cat"] == "kernel" for event in events) == 2
 
 
-@pytest.mark.parametrize("cpu", [None, "x86-64"])
+@pytest.mark.parametrize("cpu", [None, OLDEST_CPU])
 def test_live_programs_take_few_mappings(host, cpu):
     """Past the first hundreds, kernels are loaded another way. This one has pointers in its data,
     and without fused multiply-add it calls the C library."""

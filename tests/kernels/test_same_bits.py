@@ -3,12 +3,13 @@
 import pytest
 
 from definite_results import CHECKS
+from device import OLDEST_CPU
 
 VARIANTS = {
     "quick": {"LANEWISE_EFFORT": "quick"},
     "scalar": {"LANEWISE_EFFORT": "tuned", "LANEWISE_PLAN": 1},
     "tile": {"LANEWISE_EFFORT": "tuned", "LANEWISE_PLAN": 3},
-    "sse": {"LANEWISE_EFFORT": "tuned", "LANEWISE_CPU": "x86-64"},
+    "oldest": {"LANEWISE_EFFORT": "tuned", "LANEWISE_CPU": OLDEST_CPU},
 }
 
 

@@ -19,14 +19,14 @@ def test_a_bad_value_is_named_and_ignored(host, name, value):
     assert f"ignoring LANEWISE_{name}={value}: expected" in errors
 
 
-@pytest.mark.parametrize("name, reason", [("haswel", "not the name of"), ("bdver4", "lacks")])
+@pytest.mark.parametrize("name, reason", [("haswel", "not the name of"), ("bdver4", "lacks"), ("a64fx+sve2", "lacks"), ("neoverse-n1+sve64", "is none of")])
 def test_a_cpu_that_cannot_be_used_is_named_and_ignored(host, name, reason):
     errors = host("works(Device(), 1)", LANEWISE_CPU=name).stderr
     assert errors.count(f"ignoring LANEWISE_CPU={name}: ") == 1
     assert reason in errors
 
 
-@pytest.mark.parametrize("name, lanes", [("nehalem", 4), ("haswell", 8), ("znver4", 16)])
+@pytest.mark.parametrize("name, lanes", [("nehalem", 4), ("haswell", 8), ("znver4", 16), ("neoverse-n1", 8), ("a64fx", 16), ("a64fx+nosve", 8)])
 def test_a_listing_has_the_lanes_of_the_named_cpu(lanewise, root, name, lanes):
     source = root / "examples/kernels/saxpy.cl"
     words = ["compile", source, "--target", "cpu", "--emit", "llvm", "-o", "-"]
@@ -82,7 +82,7 @@ def test_the_driver_needs_only_the_c_library(execute, build_dir):
     driver = build_dir / "lib/liblanewise.so"
     headers = execute("objdump", "-p", driver).stdout.splitlines()
     needed = {line.split()[1] for line in headers if "NEEDED" in line}
-    assert needed <= {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2"}
+    assert needed <= {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"}
     symbols = execute("nm", "-D", "--defined-only", "--just-symbols", driver).stdout.split()
     assert symbols == [
         "clGetExtensionFunctionAddress",

@@ -2,6 +2,7 @@
 
 #include "compiler/arm/arm_cpu.h"
 #include "compiler/arm/cost_tables.h"
+#include "compiler/arm/interleaved_loads.h"
 #include "compiler/arm/masked_accesses.h"
 #include "compiler/arm/memory_order.h"
 #include "compiler/arm/neon_operations.h"
@@ -71,6 +72,7 @@ public:
 
   void applyLateFixes(Function &function) const override {
     fitMemoryOrderToArm(function);
+    exposeInterleavedLoads(function);
     if (!isWide())
       cpu::splitGappedStores(function, /*mostLanes=*/UINT_MAX);
     if (cpu_.sveBits == 0)

@@ -16,7 +16,7 @@ using namespace llvm::PatternMatch;
 namespace lanewise::cpu {
 namespace {
 
-const Tally kNativeCasts("native-casts");
+const Tally kNativeCasts("native-casts", "+sse2");
 
 /// Replaces `choice` by its first side, if that is the same once `cast` gives the least integer
 /// when out of range. By now that side may hold operations that at first followed the choice.
