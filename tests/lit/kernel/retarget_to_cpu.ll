@@ -1,7 +1,7 @@
 ; RUN: lanewise-opt --passes=retarget-to-cpu %s | FileCheck %s --check-prefixes=CHECK,FMA
 ; RUN: lanewise-opt --passes=retarget-to-cpu --retarget-cpu=x86-64 %s | FileCheck %s --check-prefixes=CHECK,SSE
 ; RUN: not lanewise-opt --passes=retarget-to-cpu --retarget-cpu=z80 %s 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-; UNKNOWN: 'z80' is not the name of an x86-64 CPU
+; UNKNOWN: 'z80' is not the name of an x86-64 or AArch64 CPU
 
 ; CHECK: target triple = "x86_64
 target triple = "spir64"
