@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from device import ON_ARM
-
 from builtin_checks import INTEGERS, REALS, evaluate, operands
+from device import ON_ARM
 
 TINY = np.float32(2.0**-140)
 

@@ -19,14 +19,32 @@ def test_a_bad_value_is_named_and_ignored(host, name, value):
     assert f"ignoring LANEWISE_{name}={value}: expected" in errors
 
 
-@pytest.mark.parametrize("name, reason", [("haswel", "not the name of"), ("bdver4", "lacks"), ("a64fx+sve2", "lacks"), ("neoverse-n1+sve64", "is none of")])
+@pytest.mark.parametrize(
+    "name, reason",
+    [
+        ("haswel", "not the name of"),
+        ("bdver4", "lacks"),
+        ("a64fx+sve2", "lacks"),
+        ("neoverse-n1+sve64", "is none of"),
+    ],
+)
 def test_a_cpu_that_cannot_be_used_is_named_and_ignored(host, name, reason):
     errors = host("works(Device(), 1)", LANEWISE_CPU=name).stderr
     assert errors.count(f"ignoring LANEWISE_CPU={name}: ") == 1
     assert reason in errors
 
 
-@pytest.mark.parametrize("name, lanes", [("nehalem", 4), ("haswell", 8), ("znver4", 16), ("neoverse-n1", 8), ("a64fx", 16), ("a64fx+nosve", 8)])
+@pytest.mark.parametrize(
+    "name, lanes",
+    [
+        ("nehalem", 4),
+        ("haswell", 8),
+        ("znver4", 16),
+        ("neoverse-n1", 8),
+        ("a64fx", 16),
+        ("a64fx+nosve", 8),
+    ],
+)
 def test_a_listing_has_the_lanes_of_the_named_cpu(lanewise, root, name, lanes):
     source = root / "examples/kernels/saxpy.cl"
     words = ["compile", source, "--target", "cpu", "--emit", "llvm", "-o", "-"]

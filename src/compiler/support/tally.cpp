@@ -27,7 +27,8 @@ std::string Tally::report(const MCSubtargetInfo &cpu) {
   const auto canFire = [&](StringRef features) {
     // LLVM refuses to answer for another architecture's feature.
     const StringRef first = features.drop_front().split(',').first;
-    return any_of(cpu.getAllProcessorFeatures(), [&](const SubtargetFeatureKV &known) { return first == known.Key; }) &&
+    return any_of(cpu.getAllProcessorFeatures(),
+                  [&](const SubtargetFeatureKV &known) { return first == known.Key; }) &&
            cpu.checkFeatures(features);
   };
   std::string lines;
