@@ -23,6 +23,8 @@ struct Loader {
   std::string file;
   /// Where it looks unless a variable says otherwise.
   fs::path vendors;
+  /// PyOpenCL's loader also looks in its package, which an import names in PYOPENCL_HOME.
+  fs::path package;
 };
 
 constexpr const char *kLoaderFile = "libOpenCL.so.1";
@@ -50,13 +52,13 @@ std::string loaderOfPyOpenCL() {
 }
 
 std::vector<Loader> installedLoaders() {
-  std::vector<Loader> loaders{{"system", kLoaderFile, kSystemVendors}};
+  std::vector<Loader> loaders{{"system", kLoaderFile, kSystemVendors, {}}};
   std::error_code ignored;
   if (const fs::path file = folderIn("CONDA_PREFIX") / "lib" / kLoaderFile;
       !condaVendors().empty() && fs::exists(file, ignored))
-    loaders.push_back({"conda", file, condaVendors()});
-  if (std::string file = loaderOfPyOpenCL(); !file.empty())
-    loaders.push_back({"PyOpenCL", std::move(file), kSystemVendors});
+    loaders.push_back({"conda", file, condaVendors(), {}});
+  if (const fs::path file = loaderOfPyOpenCL(); !file.empty())
+    loaders.push_back({"PyOpenCL", file, kSystemVendors, file.parent_path().parent_path()});
   return loaders;
 }
 
@@ -87,6 +89,8 @@ Registration askLoader(const Loader &loader) {
   if (child < 0)
     throw Error(fmt::format("cannot start a process: {}", std::strerror(errno)));
   if (child == 0) {
+    if (!loader.package.empty())
+      setenv("PYOPENCL_HOME", loader.package.c_str(), 1);
     void *opened = dlopen(loader.file.c_str(), RTLD_LAZY);
     if (!opened)
       _exit(kNoLoader);

@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -70,3 +71,22 @@ def test_a_conda_environment_has_a_folder_and_a_loader_of_its_own(
     (tmp_path / "lib/libOpenCL.so.1").write_text("damaged")
     (loader,) = info(CONDA_PREFIX=tmp_path, VIRTUAL_ENV=None)["other_loaders"]
     assert loader["owner"] == "conda" and "does not load" in loader["cause"]
+
+
+def test_pyopencls_loader_is_told_where_its_package_is(info, build_dir, tmp_path):
+    folder = tmp_path / "lib/python3/site-packages/pyopencl/.libs"
+    folder.mkdir(parents=True)
+    (folder / "lanewise.icd").write_text(f"{build_dir}/lib/liblanewise.so\n")
+    (tmp_path / "loader.c").write_text("""
+        #include <stdio.h>
+        #include <stdlib.h>
+        __attribute__((constructor)) static void lookInPackage(void) {
+          char folder[4096];
+          snprintf(folder, sizeof folder, "%s/.libs", getenv("PYOPENCL_HOME"));
+          setenv("OCL_ICD_VENDORS", folder, 1);
+        }""")
+    link = ["-shared", "-fPIC", "-Wl,--no-as-needed", "-l:libOpenCL.so.1"]
+    output = folder / "libOpenCL-0.so"
+    subprocess.run(["clang-22", tmp_path / "loader.c", *link, "-o", output], check=True)
+    (loader,) = info(VIRTUAL_ENV=tmp_path, CONDA_PREFIX=None, PYOPENCL_HOME=None)["other_loaders"]
+    assert loader["owner"] == "PyOpenCL" and loader["library"].endswith("liblanewise.so")

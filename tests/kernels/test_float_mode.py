@@ -97,8 +97,9 @@ def test_denormal_modes(device, known, mode, keeps_results, keeps_operands):
         v[1] = {denormal} * 0x1p10f;
     }}"""
     if ON_ARM and keeps_results != keeps_operands:
-        with pytest.raises(cl.Error, match="only together"):
+        with pytest.raises(cl.Error) as refusal:
             device.build(source, f"-lanewise-denormals={mode}")
+        assert "only together" in refusal.value.__notes__[0]
         return
     values = np.array([2.0**-120, 2.0**-130], np.float32)
     device.launch(source, 1, 1, values, options=f"-lanewise-denormals={mode}")
