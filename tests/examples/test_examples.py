@@ -29,7 +29,7 @@ def test_pyopencl(execute, root):
     )
 
 
-@pytest.mark.parametrize(("layout", "finding"), [([], "gather"), (["by-field"], "vector load")])
+@pytest.mark.parametrize(("layout", "finding"), [([], "scatter"), (["by-field"], "vector load")])
 def test_the_tutorial(execute, build_dir, root, layout, finding):
     explain = [build_dir / "bin/lanewise", "exec", "--explain", "--"]
     for _ in range(2):

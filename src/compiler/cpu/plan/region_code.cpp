@@ -48,10 +48,11 @@ public:
                 [](const Instruction &any) { return asCollective(any); }) &&
         maySpin(LoopInfo(DominatorTree(function_))))
       return keepScalar("a loop may wait for another work-item");
+    if (geometry_.lanes == 1 && key_.schedule.plan == kScalarPlan)
+      return keepScalar("the scalar plan was timed as faster, or asked for");
     if (geometry_.lanes == 1)
-      return keepScalar(key_.lanes == 1 || key_.schedule.plan == kScalarPlan
-                            ? "one lane was asked for"
-                            : "the kernel does not suit lanes");
+      return keepScalar(key_.lanes == 1 ? "one lane was asked for"
+                                        : "the kernel does not suit lanes");
 
     simd::normaliseControlFlow(function_);
     std::optional<simd::ShapeAnalysis> shapes(std::in_place, function_, chunkOf({}, false));
