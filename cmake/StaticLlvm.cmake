@@ -14,8 +14,21 @@ endforeach()
 file(CONFIGURE OUTPUT unused_targets.c CONTENT "${definitions}")
 target_sources(lanewise_compiler INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/unused_targets.c)
 
+# Debian's LLVM calls Polly, which Lanewise never turns on.
+file(CONFIGURE OUTPUT no_polly.cpp CONTENT [[
+#include <llvm/Plugins/PassPlugin.h>
+llvm::PassPluginLibraryInfo getPollyPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "", "", [](llvm::PassBuilder &) {}};
+}
+]])
+target_sources(lanewise_compiler INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/no_polly.cpp)
+
 file(GLOB archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
 target_link_libraries(lanewise_compiler PRIVATE ${archives})
-target_link_options(lanewise_compiler INTERFACE LINKER:--gc-sections,--icf=safe,--strip-all)
+target_link_options(lanewise_compiler INTERFACE LINKER:--gc-sections,--strip-all)
+# Debian's archives are stripped of what safe folding needs, and lld warns for each member.
+if(NOT CMAKE_CROSSCOMPILING)
+  target_link_options(lanewise_compiler INTERFACE LINKER:--icf=safe)
+endif()
 # At a fixed address, it starts without relocating its tables.
 target_link_options(lanewise_compiler INTERFACE -no-pie)

@@ -1,7 +1,7 @@
 # Installs the licence of each package whose code is in the portable binaries.
 
 if(CMAKE_CROSSCOMPILING)
-  foreach(package gcc-12-base libclang-22-dev libclang-rt-22-dev libcli11-dev libfmt-dev liblld-22-dev libpng-dev
+  foreach(package gcc-12-base libclang-22-dev libclang-rt-22-dev libcli11-dev libfmt-dev liblld-22 libpng-dev
           libxxhash-dev libzstd-dev llvm-22-dev nlohmann-json3-dev opencl-c-headers spirv-headers zlib1g-dev)
     file(REAL_PATH ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright licence)
     install(FILES ${licence} DESTINATION share/doc/lanewise/licences/${package})
