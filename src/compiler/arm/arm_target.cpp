@@ -5,6 +5,7 @@
 #include "compiler/arm/interleaved_loads.h"
 #include "compiler/arm/masked_accesses.h"
 #include "compiler/arm/memory_order.h"
+#include "compiler/arm/narrowed_values.h"
 #include "compiler/arm/neon_operations.h"
 #include "compiler/cpu/entry/gapped_stores.h"
 #include "compiler/cpu/entry/wide_masks.h"
@@ -80,6 +81,8 @@ public:
     else if (!isWide())
       fitAccessesToSve128(function);
     cpu::widenMasks(function);
+    if (isWide())
+      hideNarrowedValues(function);
   }
 
   Bytes emitCode(Module &module, CodeGenFileType form) const override {
