@@ -1,10 +1,16 @@
 # Links LLVM and clang into the compiler, with only the back ends that Lanewise uses.
 
+# The linker may give LLVM our copy of an inline function, whose assertions clang does not always meet.
+target_compile_definitions(lanewise_compiler PUBLIC NDEBUG)
+
 # lld asks for every back end. These empty functions answer first for the others.
 set(unused_targets ${LLVM_TARGETS_TO_BUILD})
 set(backend_of_x86 X86)
 set(backend_of_arm AArch64)
 list(REMOVE_ITEM unused_targets ${backend_of_${LANEWISE_ARCHITECTURE}} AMDGPU NVPTX SPIRV)
+if(LANEWISE_TEST_TOOLS)
+  list(REMOVE_ITEM unused_targets X86 AArch64)
+endif()
 set(definitions "")
 foreach(target ${unused_targets})
   foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser Disassembler)
