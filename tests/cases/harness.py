@@ -46,8 +46,19 @@ def describe_driver() -> None:
     print(f"{device.platform.name}, driver {device.driver_version}, on {device.name}")
 
 
+def _program_of(source: str | bytes) -> Program:
+    if isinstance(source, str):
+        return Program(context(), source)
+    # Newer PyOpenCL takes only text.
+    create = ctypes.CDLL("libOpenCL.so.1").clCreateProgramWithSource
+    create.restype = ctypes.c_void_p
+    text = ctypes.byref(ctypes.c_char_p(source))
+    handle = create(ctypes.c_void_p(context().int_ptr), 1, text, None, None)
+    return Program.from_int_ptr(handle, retain=False)
+
+
 def build(source: str | bytes | Program, options: str = "") -> Program:
-    program = source if isinstance(source, Program) else Program(context(), source)
+    program = source if isinstance(source, Program) else _program_of(source)
     try:
         program._build(options.encode())
     except cl.Error as error:
@@ -80,9 +91,10 @@ def download(buffer: cl.Buffer, dtype: type = np.int32) -> np.ndarray:
 
 
 def enqueue(k: cl.Kernel, size: Size, local: Size, *args: Any, **extra: Any) -> cl.Event:
-    """Set the arguments (a Python int is an OpenCL int) and enqueue, without waiting."""
+    """Set the arguments (a Python int is an OpenCL int, None a null buffer) and enqueue, without waiting."""
     for index, arg in enumerate(args):
-        k.set_arg(index, np.int32(arg) if isinstance(arg, int) else arg)
+        value = np.uintp(0) if arg is None else np.int32(arg) if isinstance(arg, int) else arg
+        k.set_arg(index, value)
     shapes = [(s,) if isinstance(s, int) else s for s in (size, local)]
     return cl.enqueue_nd_range_kernel(queue(), k, *shapes, **extra)
 

@@ -15,7 +15,7 @@ def kit(execute, root, build_dir, tmp_path, monkeypatch):
     monkeypatch.setenv("LD_LIBRARY_PATH", str(build_dir / "tests/stand_in"))
     monkeypatch.setenv("LANEWISE_DEVICES", "cuda")
     export = ["--through", "cuda", "--export", "--count", 3, "--out", folder / "generated"]
-    execute(root / "tests/generator/run", *export)
+    execute(sys.executable, root / "tests/generator/run", *export)
     return folder
 
 

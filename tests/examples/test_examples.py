@@ -14,9 +14,10 @@ def test_c(execute, build_dir):
 
 
 def test_cpp(execute, build_dir, root, tmp_path):
-    output = execute(
-        build_dir / "examples/image_filter", root / "examples/cat.png", "out.png"
-    ).stdout
+    program = build_dir / "examples/image_filter"
+    if not program.exists():
+        pytest.skip("conda-forge's toolchain does not build this example")
+    output = execute(program, root / "examples/cat.png", "out.png").stdout
     assert output.startswith("Lanewise")
     assert "Every pixel agrees" in output
     assert Image.open(tmp_path / "out.png").size == (451, 300)

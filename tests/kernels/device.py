@@ -46,7 +46,7 @@ class Device:
     def launch(self, kernel, size, local, *arguments, offset=None, options=""):
         """Runs a kernel, or the kernel named k in a source, to its end.
 
-        Arrays are copied in, and back in place. A Python int is an `int` and a float a `float`.
+        Arrays are copied in, and back in place. A Python int is an `int`, a float a `float` and None a null buffer.
         """
         if isinstance(kernel, str):
             kernel = self.kernel(kernel, options=options)
@@ -62,6 +62,8 @@ class Device:
     def _value(self, argument):
         if _is_buffer(argument):
             return self.upload(argument)
+        if argument is None:
+            return np.uintp(0)
         return {int: np.int32, float: np.float32}.get(type(argument), lambda same: same)(argument)
 
 

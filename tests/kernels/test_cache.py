@@ -165,7 +165,10 @@ def test_the_loader_opens_no_file_that_another_user_could_swap(host, tmp_path, m
 def test_an_upgrade_of_llvm_outdates_the_entries(host, execute, tmp_path, own_driver):
     """The compiler of a second installation is pointed at a link to the system's library."""
     compiler = own_driver.parent / "lanewise/lanewise-compiler"
-    name, path = re.search(r"(libclang-cpp\S+) => (\S+)", execute("ldd", compiler).stdout).groups()
+    library = re.search(r"(libclang-cpp\S+) => (\S+)", execute("ldd", compiler).stdout)
+    if not library:
+        pytest.skip("this compiler holds its own LLVM")
+    name, path = library.groups()
     (tmp_path / name).symlink_to(path)
     real = compiler.rename(compiler.with_name("real"))
     compiler.write_text(f'#!/bin/sh\nLD_LIBRARY_PATH="{tmp_path}" exec "{real}" "$@"\n')

@@ -167,7 +167,7 @@ def test_half_arithmetic_and_sampled_images(on_gpu):
             h[1] += 1; }'''
         halves = np.array([0.5, 2048], np.float16)
         device.launch(source, 1, None, image, halves)
-        print(*halves)
+        print(*halves.tolist())
     """)
     assert output == "2.5 2048.0\n"
 

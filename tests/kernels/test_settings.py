@@ -100,7 +100,15 @@ def test_the_driver_needs_only_the_c_library(execute, build_dir):
     driver = build_dir / "lib/liblanewise.so"
     headers = execute("objdump", "-p", driver).stdout.splitlines()
     needed = {line.split()[1] for line in headers if "NEEDED" in line}
-    assert needed <= {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"}
+    parts_of_glibc = (
+        "libc.so.",
+        "libm.so.",
+        "libdl.so.",
+        "libpthread.so.",
+        "librt.so.",
+        "ld-linux-",
+    )
+    assert needed and all(name.startswith(parts_of_glibc) for name in needed), needed
     symbols = execute("nm", "-D", "--defined-only", "--just-symbols", driver).stdout.split()
     assert symbols == [
         "clGetExtensionFunctionAddress",

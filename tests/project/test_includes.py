@@ -38,7 +38,7 @@ DRIVERS = {"compiler/service", "compiler/tools"}
 SEALED = {
     "runtime/cpu/": ["icd/backends.cpp"],
     "runtime/cuda/": ["icd/backends.cpp"],
-    "compiler/arm/": ["compiler/service/cpu_targets.cpp"],
+    "compiler/arm/": ["compiler/service/cpu_targets.cpp", "compiler/tools/passes/cpu.cpp"],
     "compiler/x86/": ["compiler/service/cpu_targets.cpp", "compiler/tools/passes/cpu.cpp"],
 }
 MOST_FILES = 32
