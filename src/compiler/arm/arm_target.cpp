@@ -3,6 +3,7 @@
 #include "compiler/arm/arm_cpu.h"
 #include "compiler/arm/cost_tables.h"
 #include "compiler/arm/interleaved_loads.h"
+#include "compiler/arm/mask_shuffles.h"
 #include "compiler/arm/masked_accesses.h"
 #include "compiler/arm/memory_order.h"
 #include "compiler/arm/narrowed_values.h"
@@ -13,7 +14,6 @@
 #include "compiler/support/failure.h"
 
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 using namespace llvm;
@@ -81,8 +81,10 @@ public:
     else if (!isWide())
       fitAccessesToSve128(function);
     cpu::widenMasks(function);
-    if (isWide())
+    if (isWide()) {
+      shuffleMasksAsBytes(function);
       hideNarrowedValues(function);
+    }
   }
 
   Bytes emitCode(Module &module, CodeGenFileType form) const override {
@@ -111,8 +113,6 @@ Expected<std::unique_ptr<CpuTarget>> makeArmTarget(StringRef name) {
   LLVMInitializeAArch64Target();
   LLVMInitializeAArch64TargetMC();
   LLVMInitializeAArch64AsmPrinter();
-  // The length of SVE's vectors is known, and our passes take only fixed ones.
-  cl::getRegisteredOptions().lookup("scalable-vectorization")->addOccurrence(0, "", "off");
   const Triple triple("aarch64-unknown-linux-gnu");
   std::string unused;
   const Target *target = TargetRegistry::lookupTarget(triple, unused);

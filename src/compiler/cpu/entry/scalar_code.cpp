@@ -30,6 +30,9 @@ bool limitLoopVectoriser(Function &region, Effort effort) {
   for (Loop *loop : loops.getLoopsInPreorder()) {
     if (!loop->isInnermost())
       continue;
+    // Our passes take only vectors of a fixed length. LLVM's option for that would not last,
+    // since each run of lld resets all options.
+    addStringMetadataToLoop(loop, "llvm.loop.vectorize.scalable.enable", 0);
     if (accessCountOf(*loop) > kMostAccessesInLoop) {
       hasLongLoop = true;
       addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);

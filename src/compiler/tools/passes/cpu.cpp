@@ -1,4 +1,5 @@
 // The passes of compiler/cpu/ that need no manifest. The others run in cpu_pipeline.cpp.
+#include "compiler/arm/mask_shuffles.h"
 #include "compiler/arm/narrowed_values.h"
 #include "compiler/cpu/common/atomics.h"
 #include "compiler/cpu/entry/crowded_loops.h"
@@ -38,6 +39,8 @@ const RegisteredPass passes[] = {
     {"native-masked-loads", "Makes masked loads AVX's own", onEachFunction(useNativeMaskedLoads)},
     {"hide-narrowed-values", "Keeps NEON from extending what SVE has narrowed",
      onEachFunction(hideNarrowedValues)},
+    {"shuffle-masks-as-bytes", "Spares wide SVE the shuffles of long masks",
+     onEachFunction(shuffleMasksAsBytes)},
     {"split-crowded-loops", "Splits loops that carry more than AVX2's registers hold",
      onEachFunction([](Function &function) { splitCrowdedLoops(function, kIntelAvx2); })},
     {"split-vectors", "Turns short vectors into scalars", onEachFunction(splitVectors)},
