@@ -29,6 +29,10 @@ bool isOnlyStored(const Instruction &instruction) {
   return all_of(instruction.users(), [](const User *user) { return user->getType()->isVoidTy(); });
 }
 
+bool isTruncatedShuffle(const Instruction &instruction) {
+  return isa<ShuffleVectorInst>(instruction) && any_of(instruction.users(), IsaPred<TruncInst>);
+}
+
 } // namespace
 
 void hideNarrowedValues(Function &function) {
@@ -41,7 +45,8 @@ void hideNarrowedValues(Function &function) {
           IRBuilder<>(instruction)
               .CreateSelect(mask, ConstantFP::get(type, 1), ConstantFP::get(type, 0)));
       instruction->eraseFromParent();
-    } else if (narrowsToHalfRegister(*instruction) && !isOnlyStored(*instruction)) {
+    } else if (isTruncatedShuffle(*instruction) ||
+               (narrowsToHalfRegister(*instruction) && !isOnlyStored(*instruction))) {
       fenceResult(*instruction);
     }
   }
