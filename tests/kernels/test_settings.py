@@ -100,15 +100,11 @@ def test_the_driver_needs_only_the_c_library(execute, build_dir):
     driver = build_dir / "lib/liblanewise.so"
     headers = execute("objdump", "-p", driver).stdout.splitlines()
     needed = {line.split()[1] for line in headers if "NEEDED" in line}
-    parts_of_glibc = (
-        "libc.so.",
-        "libm.so.",
-        "libdl.so.",
-        "libpthread.so.",
-        "librt.so.",
-        "ld-linux-",
-    )
-    assert needed and all(name.startswith(parts_of_glibc) for name in needed), needed
+    glibc = {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"}
+    # The portable build links glibc 2.28, in which these are still apart from libc.
+    if "Portable.cmake" in (build_dir / "CMakeCache.txt").read_text():
+        glibc |= {"libdl.so.2", "libpthread.so.0", "librt.so.1"}
+    assert needed <= glibc
     symbols = execute("nm", "-D", "--defined-only", "--just-symbols", driver).stdout.split()
     assert symbols == [
         "clGetExtensionFunctionAddress",
