@@ -45,7 +45,7 @@ set(flags -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=
 target_compile_options(sanitized_compiler PRIVATE -O0 ${flags})
 target_link_options(sanitized_compiler PRIVATE ${flags})
 target_include_directories(sanitized_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(sanitized_compiler PRIVATE $<TARGET_PROPERTY:lanewise_compiler,LINK_LIBRARIES>)
+target_link_libraries(sanitized_compiler PRIVATE $<TARGET_PROPERTY:lanewise_compiler,LINK_LIBRARIES> lanewise_llvm)
 lanewise_precompile(sanitized_compiler ${LANEWISE_COMPILER_HEADERS})
 add_custom_command(TARGET sanitized_compiler POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E copy ${LANEWISE_SUPPORT_DIR}/compiler-rt.a ${sanitized_lib}/lanewise)

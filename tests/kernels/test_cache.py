@@ -162,15 +162,15 @@ def test_the_loader_opens_no_file_that_another_user_could_swap(host, tmp_path, m
     assert (".lanewise" in host("works(Device(), 1)", LD_DEBUG="files").stderr) == is_private
 
 
-def test_an_upgrade_of_llvm_outdates_the_entries(host, execute, tmp_path, own_driver):
+def test_an_upgrade_of_llvm_outdates_the_entries(host, execute, build_dir, tmp_path, own_driver):
     """The compiler of a second installation is pointed at a link to the system's library."""
     compiler = own_driver.parent / "lanewise/lanewise-compiler"
-    library = re.search(r"(libclang-cpp\S+) => (\S+)", execute("ldd", compiler).stdout)
-    if not library:
-        pytest.skip("this compiler holds its own LLVM")
-    name, path = library.groups()
+    real = build_dir / "tests/compiler_on_shared_llvm"
+    if not real.exists():
+        pytest.skip("every compiler of this build holds its own LLVM")
+    name, path = re.search(r"(libclang-cpp\S+) => (\S+)", execute("ldd", real).stdout).groups()
     (tmp_path / name).symlink_to(path)
-    real = compiler.rename(compiler.with_name("real"))
+    real = shutil.copy(real, compiler.with_name("real"))
     compiler.write_text(f'#!/bin/sh\nLD_LIBRARY_PATH="{tmp_path}" exec "{real}" "$@"\n')
     compiler.chmod(0o755)
     assert [builds_in(host, tmp_path, OCL_ICD_VENDORS=own_driver) for _ in range(2)] == [2, 0]

@@ -58,7 +58,8 @@ def test_debian_package(execute, build_dir, tmp_path):
     execute("cpack", "--config", build_dir / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("lanewise_*.deb")
     needs = set(re.findall(r"[a-z][-\w+.]+", execute("dpkg-deb", "-f", package, "Depends").stdout))
-    assert {"libllvm22", "libclang-cpp22", "ocl-icd-libopencl1"} <= needs
+    assert {"libc6", "ocl-icd-libopencl1"} <= needs
+    assert not {"libllvm22", "libclang-cpp22"} & needs
     execute("dpkg-deb", "-x", package, "root")
     assert (
         tmp_path / "root/etc/OpenCL/vendors/lanewise.icd"
