@@ -17,6 +17,7 @@ namespace {
 /// Running this many instructions with no lane on costs less than a test that may be mispredicted.
 constexpr unsigned kCheapInstructions = 14;
 constexpr unsigned kAccessCost = 5;
+constexpr unsigned kDeepestTest = 4;
 
 class ControlWidener {
 public:
@@ -164,13 +165,36 @@ private:
            !isa<PHINode>(instruction) && !isSafeToSpeculativelyExecute(&instruction);
   }
 
+  /// Whether a condition compares ids and bounds, and so is easy to predict.
+  bool testsBounds(const Value *condition, unsigned depth = 0) const {
+    const auto *test = dyn_cast<Instruction>(condition);
+    if (!test || emitter_.shapeOf(test).isUniform())
+      return true;
+    if (isa<ICmpInst>(test))
+      return all_of(test->operands(),
+                    [&](const Value *side) { return emitter_.shapeOf(side).hasBase(); });
+    return depth < kDeepestTest && isa<BinaryOperator, SelectInst, FreezeInst>(test) &&
+           all_of(
+               test->operands(), [&](const Value *part) { return testsBounds(part, depth + 1); });
+  }
+
+  bool liesBehindBounds(const Node &node) const {
+    const BasicBlock *parent = nodes_[node.parent].block;
+    const auto *branch = parent ? dyn_cast<BranchInst>(parent->getTerminator()) : nullptr;
+    return branch && branch->isConditional() && testsBounds(branch->getCondition());
+  }
+
   bool isWorthSkipping(unsigned index) const {
+    // Past a bound, addresses may lie in pages that were never touched. An access there takes
+    // hundreds of cycles, though no lane is on.
+    const unsigned accessCost =
+        liesBehindBounds(nodes_[index]) ? kCheapInstructions + 1 : kAccessCost;
     unsigned cost = 0;
     for (unsigned inner = index; inner < nodes_[index].subtreeEnd; ++inner) {
       if (nodes_[inner].loop)
         return true;
       for (const Instruction &instruction : *nodes_[inner].block) {
-        cost += instruction.mayReadOrWriteMemory() ? kAccessCost : 1;
+        cost += instruction.mayReadOrWriteMemory() ? accessCost : 1;
         if (cost > kCheapInstructions || needsLanes(instruction))
           return true;
       }

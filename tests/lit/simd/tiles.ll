@@ -26,8 +26,8 @@ end:
 
 ; After a store it is too late to decline.
 ; CHECK-LABEL: @late_bound.simd(
-; CHECK: @llvm.masked.store
-; CHECK: ret i1 true
+; CHECK-DAG: @llvm.masked.store
+; CHECK-DAG: ret i1 true
 define void @late_bound(i64 %id, ptr %a, ptr %b, i64 %n) {
 entry:
   %inA = getelementptr i32, ptr %a, i64 %id

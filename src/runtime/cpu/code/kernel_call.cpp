@@ -17,6 +17,9 @@ constexpr uint64_t kScratchStep = 256 << 10;
 constexpr uint64_t kLeastStackBytes = 8 * kMaxPrivateBytes;
 /// Readable, around local and private memory.
 constexpr uint64_t kMarginBytes = 4096;
+constexpr uint64_t kSmallestPage = 4096;
+/// Kernels may declare huge private arrays and use little of them.
+constexpr uint64_t kMostTouchedBytes = 1 << 20;
 
 /// Address space that takes memory only where it is touched.
 class Mapping {
@@ -41,6 +44,12 @@ public:
     return true;
   }
 
+  /// Gives memory to this many bytes at the start.
+  void touch(uint64_t bytes) {
+    for (; touched_ < roundUp(bytes, kSmallestPage); touched_ += kSmallestPage)
+      begin_[touched_] = 0;
+  }
+
   bool isReserved() const { return bytes_ != 0; }
   char *begin() const { return begin_; }
   char *end() const { return begin_ + bytes_; }
@@ -49,11 +58,12 @@ private:
   void unmap() {
     if (bytes_ != 0)
       munmap(begin_ - kGuardBytes, kGuardBytes + bytes_);
-    bytes_ = 0;
+    bytes_ = touched_ = 0;
   }
 
   char *begin_ = nullptr;
   uint64_t bytes_ = 0;
+  uint64_t touched_ = 0;
 };
 
 struct Workspace {
@@ -91,11 +101,12 @@ const Workspace *workspaceFor(uint64_t scratchBytes) {
 bool KernelCall::reserveMemory() const { return workspaceFor(scratchBytes) != nullptr; }
 
 void KernelCall::run(uint64_t firstGroup, uint64_t endGroup) const {
-  const Workspace *workspace = threadWorkspace();
-  // A masked load of `tile[id - n]` takes hundreds of cycles if its idle lanes lie in a page that
-  // has never been touched.
+  Workspace *workspace = threadWorkspace();
+  // A masked access takes hundreds of cycles if its idle lanes lie in a page that has never been
+  // touched, as those of `tile[id - n]` may, or all of a group that has nothing to do.
+  workspace->scratch.touch(std::min(scratchBytes + 2 * kMarginBytes, kMostTouchedBytes));
   char *scratch = workspace->scratch.begin() + kMarginBytes;
-  scratch[-1] = scratch[scratchBytes + kMarginBytes - 1] = 0;
+  scratch[scratchBytes + kMarginBytes - 1] = 0;
   const uint64_t hostRegister = exchangeControlRegister(controlRegister);
   callOnStack(arguments, context, scratch, firstGroup, endGroup, entry,
               workspace->stack.end() - kMarginBytes);
