@@ -70,6 +70,37 @@ def clamped_neighbour(draft: Draft, scope: Scope, width: int) -> Lines:
     return braced(inside, statements.absorb(draft, scope, neighbour))
 
 
+def diagonal_walk(draft: Draft, scope: Scope, group: Group, width: int) -> Lines:
+    """Neighbours access members of a local array that lie a stride apart, forwards or backwards."""
+    stride, id = draft.choice([7, 15, 16, 17, 32]), "(int)get_local_id(0)"
+    band, size = draft.name("band"), (width + 2) * stride + draft.randint(0, 3)
+    row = draft.choice([id, f"({width - 1} - {id})"])
+    forms = [f"{row} * {stride} + e", f"({row} + 1) * {stride + 1} - {row} + e - 1"]
+    forms += [f"{row} * {stride} + {stride} - e", f"({row} + 2) * {stride} - e - 1"]
+    lines = [f"local uint {band}[{size}];"]
+    fill = f"for (int e = {group.index}; e < {size}; e += {group.size}) {band}[e] = e * 7;"
+    reads = " + 3 * ".join(f"{band}[{form}]" for form in forms)
+    body = statements.absorb(draft, scope, v.stored(f"({reads})", v.UINT))
+    write = f"if ({group.index} == {id} && {id} <= e + {width // 2}) {band}[{forms[0]}] += {id};"
+    head = f"for (int e = 0; e < {draft.scalar_argument(draft.randint(1, stride))}; e++)"
+    loop = braced(head, [*body, BARRIER, write, BARRIER])
+    return [*lines, fill, BARRIER, "#pragma nounroll", *loop]
+
+
+def sparse_rows(draft: Draft, me: Value) -> Lines:
+    """Each work-item sums some rows of any length, as a sparse product that is written for CPUs."""
+    count = draft.scalar_argument(draft.randint(1, 5))
+    lengths = draft.buffer_argument("const uint", "lengths", me.high + 6)
+    columns = draft.buffer_argument("const uint", "columns", me.high + 200)
+    terms = draft.buffer_argument("const uchar", "terms", 64)
+    sums = draft.buffer_argument("float", "sums", (me.high + 1) * 5)
+    step = f"total += {terms}[{columns}[i] % 64] * (float)(i & 3);"
+    body = [f"const int first = {me} + e * 9, end = first + {lengths}[{me} + e] % 90;"]
+    body += ["float total = e;", f"for (int i = first; i < end; i++) {step}"]
+    body += [f"{sums}[{me} * 5 + e] = total;"]
+    return ["uint sum = 1;", *braced(f"for (int e = 0; e < {count}; e++)", body)]
+
+
 def shrinking_rows(draft: Draft, me: Value, width: int) -> Lines:
     """Ever fewer work-items of each row have anything to do, as in a tree reduction."""
     own = f"{draft.buffer_argument('uint', 'tree', me.high + 1)}[{me}]"

@@ -84,6 +84,9 @@ class _Kernel:
         if not self.synchronises and draft.chance(0.15):
             self.lines += self._grid_stride_loop(draft, scope, is_whole_kernel=True)
             return
+        if not self.synchronises and draft.chance(0.06):
+            self.lines += idioms.sparse_rows(draft, self.me)
+            return
         scope.idioms += [self._grid_stride_loop, self._filter]
         self._atomics()
         self.lines.append("uint sum = 1;")
@@ -105,6 +108,7 @@ class _Kernel:
                 self._tile(group)
             self._perhaps(0.3, lambda: stage(draft, scope, group))
             self._perhaps(0.15, lambda: idioms.tile_walk(draft, scope, group))
+            self._perhaps(0.2, lambda: idioms.diagonal_walk(draft, scope, group, local[0]))
             self._perhaps(0.15, lambda: idioms.shrinking_rows(draft, self.me, local[0]))
 
         ways_out = ["return;", f"{{ {result} = sum; return; }}"]

@@ -156,7 +156,7 @@ public:
     optimiseVectorCode(*entry);
     for (Function &function : module_)
       if (!function.isDeclaration())
-        fitToMachine(function, key_.effort, target_);
+        fitToMachine(function, key_, target_);
     info.scratchBytes = item.scratch.size();
     return std::move(info);
   }

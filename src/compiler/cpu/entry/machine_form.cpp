@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/common/budgets.h"
 #include "compiler/cpu/entry/crowded_loops.h"
+#include "compiler/cpu/entry/paired_rows.h"
 #include "compiler/support/llvm_passes.h"
 #include "compiler/support/loop_analyses.h"
 
@@ -23,9 +24,13 @@ void reduceStrength(Function &function, Effort effort, const CpuTarget &target) 
 
 } // namespace
 
-void fitToMachine(Function &function, Effort effort, const CpuTarget &target) {
+void fitToMachine(Function &function, const VariantKey &key, const CpuTarget &target) {
+  const Effort effort = key.effort;
   if (effort == Effort::Tuned)
     splitCrowdedLoops(function, target.costs());
+  // One lane is the reference for all other code, and stays plain.
+  if (key.lanes > 1 && !hasTooManyLoops(function))
+    pairRows(function);
   target.applyLateFixes(function);
   reduceStrength(function, effort, target);
   splitLongBlocks(function, effort);

@@ -8,6 +8,6 @@
 namespace lanewise::cpu {
 
 /// The last steps before code generation, which any later optimisation would undo.
-void fitToMachine(llvm::Function &function, Effort effort, const CpuTarget &target);
+void fitToMachine(llvm::Function &function, const VariantKey &key, const CpuTarget &target);
 
 } // namespace lanewise::cpu

@@ -4,9 +4,9 @@
 
 namespace lanewise::cpu {
 
-/// Lays out local arrays of short vectors or structs as `[member][element]`, if lanes read
-/// neighbouring elements much more often than they write them. The shuffles that separate the
-/// members then run once for each store, and not for each load.
-void layOutLocalPlanes(const ItemFunction &item, bool smallObjects);
+/// Lays out a local array as `[index % stride][index / stride]`, if lanes mostly access members
+/// that lie that stride apart: one member of short vectors or structs, a column or a diagonal.
+/// Those accesses become whole vectors, and the rarer ones pay with shuffles or gathers.
+void layOutLocalPlanes(ItemFunction &item, bool smallObjects);
 
 } // namespace lanewise::cpu
