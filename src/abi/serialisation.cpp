@@ -12,6 +12,8 @@ namespace lanewise {
 namespace {
 
 using Json = nlohmann::ordered_json;
+/// An ordered object copies all its members, and theirs, whenever it grows.
+using ParsedJson = nlohmann::json;
 
 template <typename T> constexpr bool kIsOptional = false;
 template <typename T> constexpr bool kIsOptional<std::optional<T>> = true;
@@ -37,17 +39,22 @@ template <typename T> Json write(const T &value) {
     return list;
   } else {
     Json object = Json::object();
-    auto visit = [&](const char *name, const auto &field) { object[name] = write(field); };
     // One field list serves both directions, so it takes a mutable object.
-    schema::fields(visit, const_cast<T &>(value)); // NOLINT(cppcoreguidelines-pro-type-const-cast)
+    T &fields = const_cast<T &>(value); // NOLINT(cppcoreguidelines-pro-type-const-cast)
+    size_t count = 0;
+    auto tally = [&](const char *, const auto &) { ++count; };
+    schema::fields(tally, fields);
+    object.get_ref<Json::object_t &>().reserve(count);
+    auto visit = [&](const char *name, const auto &field) { object[name] = write(field); };
+    schema::fields(visit, fields);
     return object;
   }
 }
 
-template <typename T> bool read(Json &json, T &value);
+template <typename T> bool read(ParsedJson &json, T &value);
 
 template <typename Variant, size_t Index = 0>
-bool readAlternative(size_t index, Json &json, Variant &value) {
+bool readAlternative(size_t index, ParsedJson &json, Variant &value) {
   if constexpr (Index == std::variant_size_v<Variant>)
     return false;
   else
@@ -55,7 +62,7 @@ bool readAlternative(size_t index, Json &json, Variant &value) {
                           : readAlternative<Variant, Index + 1>(index, json, value);
 }
 
-template <typename T> bool readList(Json &json, T &list) {
+template <typename T> bool readList(ParsedJson &json, T &list) {
   if (!json.is_array())
     return false;
   if constexpr (requires { list.resize(0); })
@@ -65,7 +72,7 @@ template <typename T> bool readList(Json &json, T &list) {
          std::ranges::all_of(list, [&](auto &value) { return read(*element++, value); });
 }
 
-template <typename T> bool readObject(Json &json, T &value) {
+template <typename T> bool readObject(ParsedJson &json, T &value) {
   bool isValid = json.is_object();
   auto visit = [&](const char *name, auto &field) {
     if (const auto found = json.find(name); found != json.end())
@@ -75,7 +82,7 @@ template <typename T> bool readObject(Json &json, T &value) {
   return isValid;
 }
 
-template <typename Stored, typename T> bool take(Json &json, T &value) {
+template <typename Stored, typename T> bool take(ParsedJson &json, T &value) {
   auto *stored = json.get_ptr<Stored *>();
   if (stored)
     value = std::move(*stored);
@@ -83,14 +90,14 @@ template <typename Stored, typename T> bool take(Json &json, T &value) {
 }
 
 /// Moves strings and bytes out of `json`.
-template <typename T> bool read(Json &json, T &value) {
+template <typename T> bool read(ParsedJson &json, T &value) {
   if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
     return take<T>(json, value);
   } else if constexpr (std::is_same_v<T, Bytes>) {
-    return take<Json::binary_t>(json, value);
+    return take<ParsedJson::binary_t>(json, value);
   } else if constexpr (std::is_unsigned_v<T>) {
     return json.is_number_unsigned() && json.get<uint64_t>() <= std::numeric_limits<T>::max() &&
-           take<Json::number_unsigned_t>(json, value);
+           take<ParsedJson::number_unsigned_t>(json, value);
   } else if constexpr (std::is_enum_v<T>) {
     constexpr auto names = schema::names(T{});
     std::string name;
@@ -155,7 +162,7 @@ bool isConsistent(const ProgramManifest &manifest) {
          std::ranges::all_of(manifest.kernels, [](auto &kernel) { return isConsistent(kernel); });
 }
 
-template <typename T> std::optional<T> fromJson(Json json) {
+template <typename T> std::optional<T> fromJson(ParsedJson json) {
   T value;
   if (!read(json, value))
     return std::nullopt;
@@ -173,8 +180,9 @@ template <typename T> std::optional<T> fromCbor(std::span<const uint8_t> bytes) 
   constexpr unsigned kMaxDepth = 16;
   if (auto rest = bytes; !skipCborItem(rest, kMaxDepth))
     return std::nullopt;
-  return fromJson<T>(Json::from_cbor(bytes.data(), bytes.data() + bytes.size(), /*strict=*/true,
-                                     /*allow_exceptions=*/false));
+  return fromJson<T>(ParsedJson::from_cbor(bytes.data(), bytes.data() + bytes.size(),
+                                           /*strict=*/true,
+                                           /*allow_exceptions=*/false));
 }
 
 } // namespace

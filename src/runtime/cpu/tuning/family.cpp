@@ -13,6 +13,7 @@ constexpr uint64_t kRepeatDiscount = 100;
 constexpr int64_t kMostLosses = 4;
 /// Tuned code that is this clearly faster than quick code needs no duel with it.
 constexpr double kClearGain = 0.8;
+constexpr Nanoseconds kTrustedTime = 20 * kMillisecond;
 
 } // namespace
 
@@ -84,7 +85,14 @@ const Variant &Family::next(const Variant &quick, uint64_t launchItems) const {
   return variant ? *variant : quick;
 }
 
+/// The start of a first launch may be mostly page faults and waits for a core, which say nothing of
+/// the rest.
+Nanoseconds Family::trustedForecast(const Sample &sample) const {
+  return busy_ + sample.busy < kTrustedTime ? 0 : sample.busyToCome;
+}
+
 std::optional<VariantKey> Family::record(const Sample &sample) {
+  const Nanoseconds toCome = trustedForecast(sample);
   heldCredit_ += creditFor(sample.busy);
   if (hasEndedLaunch_)
     state_.credit += std::exchange(heldCredit_, 0);
@@ -93,7 +101,7 @@ std::optional<VariantKey> Family::record(const Sample &sample) {
   mostItems_ = std::max(mostItems_, sample.launchItems);
   if (isTypical(sample.launchItems))
     time(sample);
-  if (duel_ || awaited_ || state_.credit + creditFor(sample.busyToCome) < price())
+  if (duel_ || awaited_ || state_.credit + creditFor(toCome) < price())
     return std::nullopt;
   state_.credit -= std::min(state_.credit, price());
   awaited_ = state_.untried.front();

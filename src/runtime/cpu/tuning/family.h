@@ -58,6 +58,7 @@ private:
   bool isTypical(uint64_t launchItems) const { return 2 * launchItems >= mostItems_; }
   uint64_t creditFor(Nanoseconds busy) const;
   uint64_t price() const;
+  Nanoseconds trustedForecast(const Sample &sample) const;
   void time(const Sample &sample);
   void lead(const Variant *variant);
 
