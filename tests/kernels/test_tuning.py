@@ -117,7 +117,9 @@ def test_forced_plans(python, plan):
     assert_bits_of_one_lane(python, script, LANEWISE_EFFORT="tuned", LANEWISE_PLAN=plan)
 
 
-def test_created_kernels_are_built_while_another_is_launched(host, tmp_path):
+@pytest.mark.parametrize(("id", "size", "builds"), [("global", 16, 1), ("local", 64, 1), ("local", 16, 2)])
+def test_created_kernels_are_built_while_another_is_launched(host, tmp_path, id, size, builds):
+    """One that depends on its local size is expected to have that of the other."""
     script = """
         import json
         from pathlib import Path
@@ -129,17 +131,19 @@ def test_created_kernels_are_built_while_another_is_launched(host, tmp_path):
 
         device = Device()
         program = device.build('''
-            kernel void first(global int *o) { o[get_global_id(0)] = 1; }
-            kernel void second(global int *o) { o[get_global_id(0)] += get_global_id(0); }
+            kernel void first(global int *o) { o[get_ID_id(0)] = 1; }
+            kernel void second(global int *o) { o[get_global_id(0)] += get_ID_id(0); }
             kernel void never_created(global int *o) { *o = 3; }''')
         first, second = cl.Kernel(program, "first"), cl.Kernel(program, "second")
         out = np.zeros(64, np.int32)
-        device.launch(first, 64, None, out)
+        device.launch(first, 64, 64, out)
         while "second" not in compiled():
             time.sleep(0.01)
         assert os.SCHED_IDLE in map(os.sched_getscheduler, children())
-        device.launch(second, 64, None, out)
-        assert (out == 1 + np.arange(64)).all()
-        assert sorted(compiled()) == ["first", "program", "second"]
+        device.launch(second, 64, SIZE, out)
+        assert (out == 1 + np.arange(64) % (SIZE if "ID" == "local" else 64)).all()
+        assert sorted(compiled()) == ["first", "program"] + ["second"] * BUILDS
     """
+    script = script.replace("SIZE", str(size)).replace("BUILDS", str(builds))
+    script = script.replace("_ID_", f"_{id}_").replace('"ID"', repr(id))
     host(script, LANEWISE_THREADS=2, LANEWISE_PROFILE=tmp_path / "profile")

@@ -147,6 +147,7 @@ private:
     code_.loopsOverGathers = (tileCost_ ? *tileCost_ : single).loopsOverGathers();
     const unsigned size =
         function_.getInstructionCount() + options_.callees.instructionsToVectorise();
+    code_.instructions = size;
     const double charge = single.extraPieces() * kChargePerPiece + size * kChargePerInstruction;
     const bool isScalar = *code_.gainOverScalar < 1 + std::min(charge, kMostCharge);
     code_.cycles = isScalar ? scalar.deepest : vector;

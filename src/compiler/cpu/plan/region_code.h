@@ -30,6 +30,8 @@ struct RegionCode {
   std::optional<double> gainOverScalar;
   /// Vector code would make an access for each lane in some loop.
   bool loopsOverGathers = false;
+  /// For one work-item, with what it calls.
+  unsigned instructions = 0;
   llvm::StringRef whyScalar;
   simd::Remarks remarks;
 };

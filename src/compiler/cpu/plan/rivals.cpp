@@ -1,5 +1,7 @@
 #include "compiler/cpu/plan/rivals.h"
 
+#include <cmath>
+
 namespace lanewise::cpu {
 namespace {
 
@@ -11,6 +13,11 @@ constexpr uint32_t kTilePromise = 50;
 constexpr uint32_t kHintPromise = 30;
 /// Gathers that miss the cache cost far more than any estimate says.
 constexpr uint32_t kScalarForGathersPromise = 100;
+/// Past this estimate, vector code has enough other work to make up for them.
+constexpr double kGainDespiteGathers = 2;
+/// A longer region has no registers to spare for a tile, which is most of what tuning gains.
+constexpr uint32_t kMostTiledInstructions = 500;
+constexpr uint32_t kTunedLongPromise = 40;
 /// For the other of scalar and vector code, if the estimates are equal.
 constexpr double kToss = 60;
 /// Vector code takes this many times as long to build as the scalar code that proposes it.
@@ -18,13 +25,19 @@ constexpr double kVectorBuildFactor = 4;
 /// The estimates for scalar and vector code may be wrong by up to this factor.
 constexpr double kDoubtFactor = 3;
 
+uint32_t tunedVectorPromise(const RegionCode &region) {
+  return std::clamp(kTunedVectorPromise * kMostTiledInstructions /
+                        std::max(region.instructions, 1U),
+                    kTunedLongPromise, kTunedVectorPromise);
+}
+
 } // namespace
 
 std::vector<Rival> proposeRivals(const VariantKey &key, const RegionCode &heaviest,
                                  StreamHints hints) {
   const bool isScalar = heaviest.lanes == 1;
   if (key.effort == Effort::Quick)
-    return {{{}, isScalar ? kTunedScalarPromise : kTunedVectorPromise}};
+    return {{{}, isScalar ? kTunedScalarPromise : tunedVectorPromise(heaviest)}};
 
   std::vector<Rival> rivals;
   const auto propose = [&](auto Schedule::*choice, auto value, double promise) {
@@ -41,7 +54,8 @@ std::vector<Rival> proposeRivals(const VariantKey &key, const RegionCode &heavie
   if (const std::optional<double> gain = heaviest.gainOverScalar;
       gain && key.schedule.plan == kModelPlan) {
     if (!isScalar && heaviest.loopsOverGathers)
-      propose(&Schedule::plan, kScalarPlan, kScalarForGathersPromise);
+      propose(&Schedule::plan, kScalarPlan,
+              kScalarForGathersPromise * std::min(std::pow(kGainDespiteGathers / *gain, 2), 1.0));
     else if (const double gap = std::max(*gain, 1 / *gain); gap < kDoubtFactor)
       propose(&Schedule::plan, isScalar ? heaviest.choice.favourite : kScalarPlan,
               kToss / gap / (isScalar ? kVectorBuildFactor : 1));

@@ -22,21 +22,26 @@ Stores &expected() {
   return stores;
 }
 
+struct Build {
+  std::weak_ptr<VariantStore> store;
+  VariantKey key;
+};
+
 /// Likewise, for those that the builders are to take.
-Stores &queued() {
-  static Stores &stores = *new Stores;
-  return stores;
+std::deque<Build> &queued() {
+  static auto &builds = *new std::deque<Build>;
+  return builds;
 }
 
 /// Hosts tend to launch in the order of creation, so the two ends meet with least waste.
 void buildQueued() {
-  Stores &queue = queued();
+  std::deque<Build> &queue = queued();
   for (Guard guard = hold(Lock::Variants); !queue.empty(); guard.lock()) {
-    const std::weak_ptr<VariantStore> newest = std::move(queue.back());
+    const Build newest = std::move(queue.back());
     queue.pop_back();
     guard.unlock();
-    if (const std::shared_ptr<VariantStore> store = newest.lock())
-      store->buildAheadOfLaunch();
+    if (const std::shared_ptr<VariantStore> store = newest.store.lock())
+      store->buildAheadOfLaunch(newest.key);
   }
 }
 
@@ -51,24 +56,36 @@ Builders makeBuilders() {
 } // namespace
 
 void expectLaunch(const std::shared_ptr<VariantStore> &store) {
-  if (settings().threads == 1 || !likelyKey(store->kernel()))
+  if (settings().threads == 1 || !likelyKey(store->kernel(), GroupSize{1, 1, 1}))
     return;
   Stores &stores = expected();
   const Guard guard = hold(Lock::Variants);
   stores.push_back(store);
-  if (stores.size() > kMostExpected)
+  while (stores.size() > kMostExpected)
     stores.pop_front();
 }
 
-void buildAhead() {
+void buildAhead(const std::optional<GroupSize> &localSize) {
   static Builders &builders = *new Builders(makeBuilders());
   Stores &stores = expected();
-  Stores &queue = queued();
+  std::deque<Build> &queue = queued();
   Guard guard = hold(Lock::Variants);
-  const size_t added = stores.size();
-  std::ranges::move(std::exchange(stores, {}), std::back_inserter(queue));
+  const Stores taken = std::exchange(stores, {});
   guard.unlock();
-  for (size_t index = 0; index < std::min(added, builders.size()); ++index)
+  std::vector<Build> builds;
+  Stores waiting;
+  for (const std::weak_ptr<VariantStore> &weak : taken)
+    if (const std::shared_ptr<VariantStore> store = weak.lock()) {
+      if (std::optional<VariantKey> key = likelyKey(store->kernel(), localSize))
+        builds.push_back({weak, std::move(*key)});
+      else
+        waiting.push_back(weak);
+    }
+  guard.lock();
+  stores.insert(stores.begin(), waiting.begin(), waiting.end());
+  std::ranges::move(builds, std::back_inserter(queue));
+  guard.unlock();
+  for (size_t index = 0; index < std::min(builds.size(), builders.size()); ++index)
     builders[index]->post(buildQueued);
 }
 

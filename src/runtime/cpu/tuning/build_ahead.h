@@ -10,6 +10,7 @@ namespace lanewise {
 void expectLaunch(const std::shared_ptr<VariantStore> &store);
 
 /// Starts on the expected kernels, and returns at once. For when the cache has proved cold.
-void buildAhead();
+/// A host's kernels tend to share a local size, so those that need one take this, or else wait.
+void buildAhead(const std::optional<GroupSize> &localSize);
 
 } // namespace lanewise

@@ -119,13 +119,15 @@ bool serves(const VariantKey &quick, const VariantInfo &info, const VariantKey &
          holds(&VariantKey::smallBuffers) && holds(&VariantKey::disjointBuffers);
 }
 
-std::optional<VariantKey> likelyKey(const KernelManifest &kernel) {
-  const std::optional<GroupSize> &required = kernel.attributes.requiredGroupSize;
-  if ((kernel.observesGroups && !required) || std::ranges::any_of(kernel.arguments, isAlwaysKnown))
+std::optional<VariantKey> likelyKey(const KernelManifest &kernel,
+                                    std::optional<GroupSize> localSize) {
+  if (kernel.attributes.requiredGroupSize)
+    localSize = kernel.attributes.requiredGroupSize;
+  if ((kernel.observesGroups && !localSize) || std::ranges::any_of(kernel.arguments, isAlwaysKnown))
     return std::nullopt;
   VariantKey key = generalKey(kernel, {LaunchContext{}, nullptr, {}, {}});
   if (kernel.observesGroups)
-    key.localSize = required;
+    key.localSize = localSize;
   return quickKey(key);
 }
 

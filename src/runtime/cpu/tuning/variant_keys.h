@@ -19,7 +19,9 @@ VariantKey quickKey(VariantKey key);
 bool serves(const VariantKey &quick, const VariantInfo &info, const VariantKey &special);
 
 /// The quick key that a first launch is likely to have, unless only a launch can tell.
-std::optional<VariantKey> likelyKey(const KernelManifest &kernel);
+/// `localSize` is a guess, for a kernel that depends on it and requires none.
+std::optional<VariantKey> likelyKey(const KernelManifest &kernel,
+                                    std::optional<GroupSize> localSize);
 
 /// Makes a key tuned, and adds the global size, the values of the `decisive` arguments and the
 /// accesses that need no check.

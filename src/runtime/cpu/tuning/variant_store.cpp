@@ -63,11 +63,14 @@ const Variant *VariantStore::findQuickFor(const VariantKey &special) const {
   return best;
 }
 
-void VariantStore::buildAheadOfLaunch() {
+void VariantStore::buildAheadOfLaunch(const VariantKey &likely) {
   if (!isUntouched_)
     return;
+  Guard guard = hold(Lock::Variants);
+  guessedSize_ = likely.localSize;
   ++buildsAhead_;
-  guarded([&] { build(*likelyKey(kernel_), Priority::Idle); });
+  guard.unlock();
+  guarded([&] { build(likely, Priority::Idle); });
   countDown(buildsAhead_);
 }
 
@@ -75,8 +78,11 @@ const Variant *VariantStore::obtainQuickFor(const VariantKey &special) {
   if (const Variant *loaded = findQuickFor(special))
     return loaded;
   isUntouched_ = false;
+  Guard guard = hold(Lock::Variants);
+  const std::optional<GroupSize> guess = guessedSize_;
+  guard.unlock();
   // Whether it serves also depends on whether its code is scalar.
-  const std::optional<VariantKey> likely = likelyKey(kernel_);
+  const std::optional<VariantKey> likely = likelyKey(kernel_, guess);
   if (!likely || !serves(*likely, {.acceptsAnyRows = true}, special))
     return nullptr;
   awaitIdlePriorityWork(buildsAhead_);
@@ -166,7 +172,7 @@ Variant VariantStore::produce(const VariantKey &key, Priority priority) const {
   if (std::optional<Variant> cached = fromCache(key))
     return std::move(*cached);
   span.setFigure(0);
-  buildAhead();
+  buildAhead(key.localSize);
   Reply reply = askCompiler(requestFor(key), priority);
   if (reply.isCompilerFault && mayFallBack(key, kernel_))
     return produceScalar(key, priority);

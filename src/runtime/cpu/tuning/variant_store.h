@@ -32,8 +32,8 @@ public:
 
   /// A loaded quick variant that can run launches with this special key, or null.
   const Variant *findQuickFor(const VariantKey &special) const;
-  /// Builds the likely quick variant at idle priority, unless some build has begun.
-  void buildAheadOfLaunch();
+  /// Builds a likely quick variant at idle priority, unless some build has begun.
+  void buildAheadOfLaunch(const VariantKey &likely);
   /// As findQuickFor(), but also takes the likely variant from the cache, or from a build ahead
   /// that is under way.
   const Variant *obtainQuickFor(const VariantKey &special);
@@ -67,6 +67,8 @@ private:
   const KernelManifest &kernel_;
   std::atomic<bool> isUntouched_ = true;
   std::atomic<int32_t> buildsAhead_ = 0;
+  /// That of the build ahead. Under Lock::Variants.
+  std::optional<GroupSize> guessedSize_;
   /// The latest first.
   std::list<Variant> variants_;
 };
