@@ -70,6 +70,7 @@ void fields(auto &visit, TuningState &state) {
   visit("untried", state.untried);
   visit("tried", state.tried);
   visit("challenger", state.challenger);
+  visit("quick_picoseconds", state.quickPicoseconds);
   visit("credit", state.credit);
   visit("build_time", state.buildTime);
   visit("longest_run", state.longestRun);

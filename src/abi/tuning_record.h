@@ -17,6 +17,8 @@ struct TuningState {
   std::vector<Schedule> tried;
   /// Built, but not yet timed.
   std::optional<Schedule> challenger;
+  /// The least that quick code took for an item, until tuned code has been compared with it.
+  std::optional<uint64_t> quickPicoseconds;
   /// Running time that has not yet been spent on builds.
   uint64_t credit = 0;
   /// Expected of the next build.

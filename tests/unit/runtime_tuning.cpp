@@ -76,7 +76,11 @@ TEST_F(Tuning, ALaunchThatHasEndedEarnsNothingUntilASecondFollows) {
 }
 
 TEST_F(Tuning, TheRestOfALongLaunchEarnsItAtOnce) {
-  EXPECT_EQ(run(kMillisecond, kBuildTime), model.key);
+  EXPECT_EQ(run(kBuildTime / 4, kBuildTime), model.key);
+}
+
+TEST_F(Tuning, TheFirstMomentsOfALaunchEarnNothing) {
+  EXPECT_EQ(run(kMillisecond, 10 * kBuildTime), std::nullopt);
 }
 
 TEST_F(Tuning, ASmallerPromiseTakesLongerToEarn) {
@@ -111,6 +115,17 @@ TEST_F(Tuning, QuickCodeComesBackIfTunedCodeIsSlower) {
   earnTheModel();
   for (int launch = 0; launch < 20; ++launch)
     run(next() == &model ? 2 * kBuildTime : kBuildTime);
+  EXPECT_EQ(next(), &quick);
+}
+
+TEST_F(Tuning, TheNextRunFinishesTheComparisonWithQuickCode) {
+  earnTheModel();
+  family = Family(
+      decodeTuningRecord(encode(TuningRecord{family.state()})).value_or(TuningRecord(1)).at(0));
+  ASSERT_EQ(family.takeRemembered(), model.key);
+  family.restore({}, &model);
+  for (int launch = 0; launch < 20; ++launch)
+    run(next() == &model ? kBuildTime : kBuildTime / 2);
   EXPECT_EQ(next(), &quick);
 }
 

@@ -43,6 +43,9 @@ void addTerm(AddressSum &sum, Value *value, int64_t factor, Extension extension,
   } else if (mayOpen && match(value, m_AddLike(m_Value(left), m_Value(right)))) {
     descend(left, 1, extension);
     descend(right, 1, extension);
+  } else if (mayOpen && match(value, m_Sub(m_Value(left), m_Value(right)))) {
+    descend(left, 1, extension);
+    descend(right, UINT64_MAX, extension);
   } else if (mayOpen && match(value, m_Mul(m_Value(left), m_APInt(constant)))) {
     descend(left, widen(*constant), extension);
   } else if (mayOpen && match(value, m_Shl(m_Value(left), m_APInt(constant))) &&

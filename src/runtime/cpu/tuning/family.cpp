@@ -12,7 +12,9 @@ namespace {
 constexpr uint64_t kRepeatDiscount = 100;
 constexpr int64_t kMostLosses = 4;
 /// Tuned code that is this clearly faster than quick code needs no duel with it.
-constexpr double kClearGain = 0.8;
+constexpr uint64_t kClearPercent = 80;
+/// Beside a compiler, a launch may take this many times as long.
+constexpr uint64_t kMostDisturbance = 2;
 constexpr Nanoseconds kTrustedTime = 20 * kMillisecond;
 
 } // namespace
@@ -111,14 +113,18 @@ std::optional<VariantKey> Family::record(const Sample &sample) {
 
 void Family::time(const Sample &sample) {
   const Variant *ran = sample.variant.key.effort == Effort::Quick ? nullptr : &sample.variant;
-  const double perItem = static_cast<double>(sample.busy) / static_cast<double>(sample.items);
+  const uint64_t perItem = sample.busy * 1000 / sample.items;
+  std::optional<uint64_t> &ofQuick = state_.quickPicoseconds;
   if (!ran && state_.tried.empty())
-    quickPerItem_ = std::min(quickPerItem_.value_or(perItem), perItem);
+    ofQuick = std::min(ofQuick.value_or(UINT64_MAX),
+                       sample.isDisturbed ? perItem / kMostDisturbance : perItem);
   if (sample.isDisturbed)
     return;
-  if (ran && quickPerItem_ && perItem > kClearGain * *std::exchange(quickPerItem_, std::nullopt) &&
-      !duel_) {
-    duel_.emplace();
+  if (ran && ofQuick && !duel_) {
+    if (100 * perItem > kClearPercent * *ofQuick)
+      duel_.emplace();
+    else
+      ofQuick.reset();
     return;
   }
   if (!duel_ || ran != (duel_->isChallengersTurn() ? challenger_ : leader_))
@@ -128,6 +134,8 @@ void Family::time(const Sample &sample) {
     return;
   if (verdict == Duel::Verdict::ChallengerWins)
     lead(challenger_);
+  if (!challenger_)
+    ofQuick.reset();
   duel_.reset();
   challenger_ = nullptr;
   state_.challenger.reset();

@@ -74,8 +74,6 @@ private:
   /// What the first launch has earned.
   uint64_t heldCredit_ = 0;
   uint64_t mostItems_ = 0;
-  /// The least time for an item, until the first tuned variant has been compared with it.
-  std::optional<double> quickPerItem_;
 };
 
 } // namespace lanewise
