@@ -42,6 +42,8 @@ WAVEFRONT = """
 """
 
 
-@pytest.mark.parametrize(("lanes", "effort"), [(16, "quick"), (16, "tuned"), (8, "tuned"), (4, "quick")])
+@pytest.mark.parametrize(
+    ("lanes", "effort"), [(16, "quick"), (16, "tuned"), (8, "tuned"), (4, "quick")]
+)
 def test_a_wavefront_over_diagonals(python, lanes, effort):
     python(WAVEFRONT, env={"LANEWISE_EFFORT": effort, "LANEWISE_LANES": lanes})

@@ -117,7 +117,9 @@ def test_forced_plans(python, plan):
     assert_bits_of_one_lane(python, script, LANEWISE_EFFORT="tuned", LANEWISE_PLAN=plan)
 
 
-@pytest.mark.parametrize(("id", "size", "builds"), [("global", 16, 1), ("local", 64, 1), ("local", 16, 2)])
+@pytest.mark.parametrize(
+    ("id", "size", "builds"), [("global", 16, 1), ("local", 64, 1), ("local", 16, 2)]
+)
 def test_created_kernels_are_built_while_another_is_launched(host, tmp_path, id, size, builds):
     """One that depends on its local size is expected to have that of the other."""
     script = """
