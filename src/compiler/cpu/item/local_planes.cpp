@@ -47,9 +47,10 @@ public:
                          *item.function, item.geometry, false)) {}
 
   std::optional<Layout> plan(LocalArray array) {
-    int64_t stride = recordLengthOf(array);
-    if (stride == 0 || !paysForRecords(array, stride))
-      stride = bestLaneStride(array);
+    const int64_t record = recordLengthOf(array);
+    if (record != 0 && !paysForRecords(array, record))
+      return std::nullopt;
+    const int64_t stride = record != 0 ? record : bestLaneStride(array);
     const std::optional<int64_t> extent =
         stride != 0 ? extentOf(array, analyses_.evolution) : std::nullopt;
     if (!extent)
@@ -140,7 +141,7 @@ private:
     const double lanes = shapes_.chunk().lanes;
     const auto costAt = [&](int64_t bytesPerStep) {
       const double steps = static_cast<double>(address.span()) / static_cast<double>(bytesPerStep);
-      return address.hasBase() ? std::min(steps / lanes / lanes, 1.0) : 1;
+      return address.isLinear() ? std::min(steps / lanes / lanes, 1.0) : 1;
     };
     const bool staysInOnePlane = all_of(split(access, stride).rest.terms,
                                         [&](const auto &term) { return isUniform(term.first); });
