@@ -122,7 +122,7 @@ def test_forced_plans(python, plan):
 )
 def test_created_kernels_are_built_while_another_is_launched(host, tmp_path, id, size, builds):
     """One that depends on its local size is expected to have that of the other."""
-    script = """
+    script = f"""
         import json
         from pathlib import Path
 
@@ -133,19 +133,17 @@ def test_created_kernels_are_built_while_another_is_launched(host, tmp_path, id,
 
         device = Device()
         program = device.build('''
-            kernel void first(global int *o) { o[get_ID_id(0)] = 1; }
-            kernel void second(global int *o) { o[get_global_id(0)] += get_ID_id(0); }
-            kernel void never_created(global int *o) { *o = 3; }''')
+            kernel void first(global int *o) {{ o[get_{id}_id(0)] = 1; }}
+            kernel void second(global int *o) {{ o[get_global_id(0)] += get_{id}_id(0); }}
+            kernel void never_created(global int *o) {{ *o = 3; }}''')
         first, second = cl.Kernel(program, "first"), cl.Kernel(program, "second")
         out = np.zeros(64, np.int32)
         device.launch(first, 64, 64, out)
         while "second" not in compiled():
             time.sleep(0.01)
         assert os.SCHED_IDLE in map(os.sched_getscheduler, children())
-        device.launch(second, 64, SIZE, out)
-        assert (out == 1 + np.arange(64) % (SIZE if "ID" == "local" else 64)).all()
-        assert sorted(compiled()) == ["first", "program"] + ["second"] * BUILDS
+        device.launch(second, 64, {size}, out)
+        assert (out == 1 + np.arange(64) % {size if id == "local" else 64}).all()
+        assert sorted(compiled()) == ["first", "program"] + ["second"] * {builds}
     """
-    script = script.replace("SIZE", str(size)).replace("BUILDS", str(builds))
-    script = script.replace("_ID_", f"_{id}_").replace('"ID"', repr(id))
     host(script, LANEWISE_THREADS=2, LANEWISE_PROFILE=tmp_path / "profile")

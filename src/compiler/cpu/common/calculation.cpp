@@ -16,7 +16,7 @@ Value *copyOnce(Value *value, IRBuilderBase &builder, Substitution substitute,
   auto *step = dyn_cast<Instruction>(value);
   if (!step || copies.contains(value))
     return step ? copies[value] : value;
-  if (!simd::hasShapeRule(*step) || !isSafeToSpeculativelyExecute(step))
+  if (!isCalculation(*step))
     return nullptr;
   SmallVector<Value *> operands;
   for (Value *operand : step->operands())
@@ -31,6 +31,10 @@ Value *copyOnce(Value *value, IRBuilderBase &builder, Substitution substitute,
 }
 
 } // namespace
+
+bool isCalculation(const Instruction &step) {
+  return simd::hasShapeRule(step) && isSafeToSpeculativelyExecute(&step);
+}
 
 Value *copyCalculation(Value *value, IRBuilderBase &builder, Substitution substitute) {
   DenseMap<Value *, Value *> copies;

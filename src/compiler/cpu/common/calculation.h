@@ -8,7 +8,10 @@ namespace lanewise::cpu {
 /// What stands for a value in the copy, or null if the value must itself be copied.
 using Substitution = llvm::function_ref<llvm::Value *(llvm::Value *)>;
 
-/// Null if `value` needs anything but constants, substitutes and arithmetic that is safe anywhere.
+/// Arithmetic on indices that is safe anywhere.
+bool isCalculation(const llvm::Instruction &step);
+
+/// Null if `value` needs anything but constants, substitutes and such arithmetic.
 llvm::Value *copyCalculation(llvm::Value *value, llvm::IRBuilderBase &builder,
                              Substitution substitute);
 

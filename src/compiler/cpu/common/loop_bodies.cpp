@@ -3,7 +3,6 @@
 #include "compiler/library/machine_operations.h"
 #include "compiler/simd/analysis/addresses.h"
 #include "compiler/support/arithmetic_fence.h"
-#include "compiler/support/loop_analyses.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -23,32 +22,11 @@ constexpr int64_t kPageBytes = 4096;
 /// In instructions. A longer body hides the wait.
 constexpr size_t kLongestRecurrence = 400;
 
-/// How often each block runs for one work-item. A long loop counts as no longer than an unknown
-/// one, which keeps the estimates of all loops comparable.
-class Repeats {
-public:
-  explicit Repeats(Function &function) : analyses_(function) {}
-
-  double of(const BasicBlock &block) {
-    double repeats = 1;
-    for (const Loop *loop = analyses_.loops.getLoopFor(&block); loop;
-         loop = loop->getParentLoop()) {
-      const double assumed = double{kAssumedTrips} / getIntLoopAttribute(loop, kShortness, 1);
-      const double most = analyses_.evolution.getSmallConstantMaxTripCount(loop);
-      repeats *= most == 0 ? assumed : std::min(most, assumed);
-    }
-    return repeats;
-  }
-
-  bool isCounted(const BasicBlock &header) {
-    const Loop *loop = analyses_.loops.getLoopFor(&header);
-    return analyses_.evolution.getSmallConstantTripCount(loop) != 0 ||
-           findOptionMDForLoop(loop, kShortness);
-  }
-
-private:
-  LoopAnalyses analyses_;
-};
+bool isCounted(const BasicBlock &header, LoopAnalyses &analyses) {
+  const Loop *loop = analyses.loops.getLoopFor(&header);
+  return analyses.evolution.getSmallConstantTripCount(loop) != 0 ||
+         findOptionMDForLoop(loop, kShortness);
+}
 
 /// A counter runs ahead of the work that uses it, so no iteration waits for that work through it.
 bool isCounter(const PHINode &phi, const Loop &loop) {
@@ -87,6 +65,16 @@ void markAsShort(Loop &loop, unsigned factor) {
   addStringMetadataToLoop(&loop, kShortness, factor);
 }
 
+double repeatsOf(const BasicBlock &block, LoopAnalyses &analyses) {
+  double repeats = 1;
+  for (const Loop *loop = analyses.loops.getLoopFor(&block); loop; loop = loop->getParentLoop()) {
+    const double assumed = double{kAssumedTrips} / getIntLoopAttribute(loop, kShortness, 1);
+    const double most = analyses.evolution.getSmallConstantMaxTripCount(loop);
+    repeats *= most == 0 ? assumed : std::min(most, assumed);
+  }
+  return repeats;
+}
+
 std::vector<LoopBodyCode> loopBodiesOf(const simd::ShapeAnalysis &shapes, HotLoops hot) {
   MapVector<const Loop *, std::vector<Instruction *>> code;
   const std::vector<simd::Node> &nodes = shapes.flow().nodes();
@@ -98,16 +86,17 @@ std::vector<LoopBodyCode> loopBodiesOf(const simd::ShapeAnalysis &shapes, HotLoo
       append_range(code[shapes.flow().loops().getLoopFor(block)], make_pointer_range(*block));
   }
   std::vector<LoopBodyCode> bodies;
-  std::optional<Repeats> repeats;
+  std::optional<LoopAnalyses> analyses;
   for (auto &[loop, instructions] : code) {
-    if (loop && !repeats)
-      repeats.emplace(*loop->getHeader()->getParent());
-    bodies.push_back({loop, loop ? repeats->of(*loop->getHeader()) : 1, std::move(instructions)});
+    if (loop && !analyses)
+      analyses.emplace(*loop->getHeader()->getParent());
+    bodies.push_back(
+        {loop, loop ? repeatsOf(*loop->getHeader(), *analyses) : 1, std::move(instructions)});
   }
-  if (hot == HotLoops::EveryInnermost && repeats) {
+  if (hot == HotLoops::EveryInnermost && analyses) {
     const double most = std::ranges::max_element(bodies, {}, &LoopBodyCode::repeats)->repeats;
     for (LoopBodyCode &body : bodies)
-      if (body.loop && body.loop->isInnermost() && !repeats->isCounted(*body.loop->getHeader()))
+      if (body.loop && body.loop->isInnermost() && !isCounted(*body.loop->getHeader(), *analyses))
         body.repeats = most;
   }
   return bodies;

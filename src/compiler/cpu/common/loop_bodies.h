@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/simd/analysis/shape_analysis.h"
+#include "compiler/support/loop_analyses.h"
 
 namespace lanewise::cpu {
 
@@ -13,6 +14,10 @@ inline constexpr double kCallCycles = 25;
 
 /// Tells the estimates that a loop has this many times fewer iterations than they would assume.
 void markAsShort(llvm::Loop &loop, unsigned factor);
+
+/// How often a block runs for one work-item. A long loop counts as no longer than an unknown one,
+/// which keeps the estimates of all loops comparable.
+double repeatsOf(const llvm::BasicBlock &block, LoopAnalyses &analyses);
 
 /// The code of one loop without its inner loops, or the code outside all loops. Rare paths are
 /// left out.

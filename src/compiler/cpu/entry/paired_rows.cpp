@@ -3,12 +3,13 @@
 // in the original loop, and in its own iteration, so no store moves.
 #include "compiler/cpu/entry/paired_rows.h"
 
+#include "compiler/cpu/common/calculation.h"
+#include "compiler/cpu/common/prefetch.h"
 #include "compiler/support/loop_analyses.h"
 #include "compiler/support/tally.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -27,8 +28,7 @@ const Tally kPairedRows("paired-rows");
 constexpr size_t kMostInstructions = 24;
 /// The CPU overlaps shorter rows by itself.
 constexpr uint64_t kLeastJointTrips = 24;
-constexpr uint64_t kElementsAhead = 512;
-constexpr unsigned kNearestCache = 3;
+constexpr int64_t kElementsAhead = 512;
 constexpr size_t kMostOuterBlocks = 16;
 constexpr unsigned kDeepestCounter = 4;
 
@@ -180,21 +180,15 @@ private:
   /// Whether a value of the iteration's end can be computed before its row.
   bool isKnownEarly(const Value *value, unsigned depth = 0) const {
     return isAvailable(value) ||
-           (depth < kDeepestCounter &&
-            isa<BinaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst>(value) &&
-            isSafeToSpeculativelyExecute(cast<Instruction>(value)) &&
+           (depth < kDeepestCounter && isCalculation(*cast<Instruction>(value)) &&
             all_of(
                 cast<User>(value)->operands(),
                 [&](const Value *operand) { return isKnownEarly(operand, depth + 1); }));
   }
 
   Value *computeEarly(Value *value) {
-    if (isAvailable(value))
-      return value;
-    Instruction *copy = cast<Instruction>(value)->clone();
-    for (Use &operand : copy->operands())
-      operand = computeEarly(operand);
-    return builder_.Insert(copy);
+    return copyCalculation(value, builder_,
+                           [&](Value *part) { return isAvailable(part) ? part : nullptr; });
   }
 
   Value *read(AllocaInst *variable) {
@@ -287,11 +281,10 @@ private:
       copies[&phi] = read(variable);
     copyCode(codeOf(body_), copies);
     for (LoadInst *stream : streams_) {
-      Value *ahead = builder_.CreateConstGEP1_64(
-          stream->getType(), getLoadStorePointerOperand(copies[stream]), kElementsAhead);
-      builder_.CreateIntrinsic(
-          Intrinsic::prefetch, {ahead->getType()},
-          {ahead, builder_.getInt32(0), builder_.getInt32(kNearestCache), builder_.getInt32(1)});
+      const auto bytes =
+          static_cast<int64_t>(body_.getDataLayout().getTypeAllocSize(stream->getType()));
+      emitPrefetch(builder_, getLoadStorePointerOperand(copies[stream]), kElementsAhead * bytes,
+                   CacheLevel::First);
     }
     for (const auto [phi, variable] : zip(body_.phis(), variables)) {
       Value *carried = phi.getIncomingValueForBlock(&body_);

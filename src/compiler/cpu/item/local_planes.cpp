@@ -74,13 +74,7 @@ private:
   }
 
   double repeatsOf(const LocalAccess &access) {
-    double repeats = 1;
-    for (const Loop *loop = analyses_.loops.getLoopFor(access.instruction->getParent()); loop;
-         loop = loop->getParentLoop()) {
-      const unsigned trips = analyses_.evolution.getSmallConstantTripCount(loop);
-      repeats *= trips != 0 ? trips : kAssumedTrips;
-    }
-    return repeats;
+    return cpu::repeatsOf(*access.instruction->getParent(), analyses_);
   }
 
   /// Zero unless every access is known to reach one particular member of some short record.

@@ -3,6 +3,7 @@
 #include "compiler/cpu/common/atomics.h"
 #include "compiler/cpu/common/calculation.h"
 #include "compiler/cpu/common/loop_bodies.h"
+#include "compiler/cpu/common/prefetch.h"
 #include "compiler/simd/analysis/access_groups.h"
 #include "compiler/simd/analysis/addresses.h"
 
@@ -20,8 +21,6 @@ namespace {
 constexpr int64_t kPrefetchBytes = 4096;
 constexpr int64_t kPrefetchIterations = 4;
 constexpr int64_t kPrefetchRounds = 2;
-/// A prefetch's locality. The first level has too few ways and miss buffers for many streams.
-constexpr unsigned kSecondLevelCache = 2;
 /// A run this long gains from prefetches within itself, though those near its end are wasted.
 constexpr int64_t kLongRunBytes = 4 * kPrefetchBytes;
 /// A line is still in the cache when an access this far behind gets to it.
@@ -154,10 +153,8 @@ bool startsRowsOnLines(const simd::AddressSum &address, const Function &region) 
 
 void prefetch(Instruction &before, Value *address, int64_t distance) {
   IRBuilder<> builder(&before);
-  Value *ahead = builder.CreateConstGEP1_64(builder.getInt8Ty(), address, distance);
-  builder.CreateIntrinsic(
-      Intrinsic::prefetch, {ahead->getType()},
-      {ahead, builder.getInt32(0), builder.getInt32(kSecondLevelCache), builder.getInt32(1)});
+  // The first level has too few ways and miss buffers for many streams.
+  emitPrefetch(builder, address, distance, CacheLevel::Second);
 }
 
 void bypassCache(Instruction &store, Value *address, uint64_t bytes) {
