@@ -13,18 +13,33 @@ inline constexpr CpuCosts kIntelAvx2{
 /// three times this figure, but is avoided wherever all lanes turn out to be on.
 inline constexpr CpuCosts kAmdAvx2{
     16, {.registerBits = 256, .maskedStore = 6, .permute = 2, .gather = 1.4, .scatter = 2}};
+/// Before Zen 2, the masked load is microcoded too.
+inline constexpr CpuCosts kEarlyAmdAvx2{16,
+                                        {.registerBits = 256,
+                                         .maskedLoad = 10,
+                                         .maskedStore = 6,
+                                         .permute = 2,
+                                         .gather = 1.4,
+                                         .scatter = 2}};
 inline constexpr CpuCosts kAvx{
     16, {.registerBits = 256, .maskedStore = 2, .permute = 3, .gather = 1.6, .scatter = 2}};
-inline constexpr CpuCosts kSse{
-    16, {.registerBits = 128, .maskedStore = 6, .permute = 1.5, .gather = 1.6, .scatter = 2}};
+inline constexpr CpuCosts kSse{16,
+                               {.registerBits = 128,
+
+                                .maskedStore = 6,
+                                .permute = 1.5,
+                                .gather = 1.6,
+                                .scatter = 2}};
 
 /// `has` answers for a feature as LLVM names it.
 const CpuCosts &x86CostsFor(auto has) {
   const bool isAmd = has("sse4a");
   if (has("avx512f"))
     return isAmd ? kAmdAvx512 : kIntelAvx512;
+  if (has("avx2") && isAmd)
+    return has("clwb") ? kAmdAvx2 : kEarlyAmdAvx2;
   if (has("avx2"))
-    return isAmd ? kAmdAvx2 : kIntelAvx2;
+    return kIntelAvx2;
   return has("avx") ? kAvx : kSse;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/x86/x86_target.h"
 
 #include "compiler/cpu/entry/gapped_stores.h"
+#include "compiler/cpu/entry/unmasking.h"
 #include "compiler/cpu/entry/wide_masks.h"
 #include "compiler/support/emit_code.h"
 #include "compiler/support/failure.h"
@@ -131,8 +132,16 @@ private:
   void avoidMaskRegisters(Function &function) const {
     // AVX2's masked store is microcoded on AMD's CPUs, and slower than a store for each lane.
     cpu::splitGappedStores(function, /*mostLanes=*/UINT_MAX);
-    if (costs_.access.maskedStore > 2 * costs_.access.store)
-      cpu::storeWholeVectors(function);
+    const auto isNative = [&](const cpu::MaskedAccess &access) {
+      return has("avx") && access.bytes / access.lanes >= 4;
+    };
+    const simd::AccessCosts &costs = costs_.access;
+    cpu::storeWholeVectors(function, [&](const cpu::MaskedAccess &access) {
+      return !isNative(access) || costs.maskedStore > 2 * costs.store;
+    });
+    cpu::unmaskAccesses(function, [&](const cpu::MaskedAccess &access) {
+      return !isNative(access) || (!access.stores && costs.maskedLoad > 2 * costs.load);
+    });
     cpu::widenMasks(function);
     if (has("avx"))
       cpu::useNativeMaskedLoads(function);

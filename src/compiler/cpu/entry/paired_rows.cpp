@@ -1,5 +1,5 @@
 // Before its loop, a row looks ahead at the outer loop's next iteration. If both rows are long, a
-// joint loop takes both as far as the last element of the shorter. Each row then resumes from there
+// joint loop takes both nearly to the end of the shorter. Each row then resumes from there
 // in the original loop, and in its own iteration, so no store moves.
 #include "compiler/cpu/entry/paired_rows.h"
 
@@ -28,6 +28,8 @@ const Tally kPairedRows("paired-rows");
 constexpr size_t kMostInstructions = 24;
 /// The CPU overlaps shorter rows by itself.
 constexpr uint64_t kLeastJointTrips = 24;
+/// The joint loop prefetches once for this many elements, since a prefetch costs as much as a load.
+constexpr uint64_t kStepsAtOnce = 4;
 constexpr int64_t kElementsAhead = 512;
 constexpr size_t kMostOuterBlocks = 16;
 constexpr unsigned kDeepestCounter = 4;
@@ -268,24 +270,32 @@ private:
     builder_.SetInsertPoint(joint);
     PHINode *left = builder_.CreatePHI(trips->getType(), 2);
     Copies current;
-    emitStep(starts_, current);
-    emitStep(resumed_, next);
-    Value *fewer = builder_.CreateNUWSub(left, ConstantInt::get(left->getType(), 1));
+    for (uint64_t step = 0; step < kStepsAtOnce; ++step) {
+      emitStep(starts_, current);
+      emitStep(resumed_, next);
+    }
+    prefetchStreams(current);
+    prefetchStreams(next);
+    Value *steps = ConstantInt::get(left->getType(), kStepsAtOnce);
+    Value *fewer = builder_.CreateNUWSub(left, steps);
     left->addIncoming(trips, before);
     left->addIncoming(fewer, joint);
-    builder_.CreateCondBr(builder_.CreateIsNotNull(fewer), joint, alone_);
+    builder_.CreateCondBr(builder_.CreateICmpUGE(fewer, steps), joint, alone_);
   }
 
-  void emitStep(ArrayRef<AllocaInst *> variables, Copies &copies) {
-    for (const auto [phi, variable] : zip(body_.phis(), variables))
-      copies[&phi] = read(variable);
-    copyCode(codeOf(body_), copies);
+  void prefetchStreams(Copies &copies) {
     for (LoadInst *stream : streams_) {
       const auto bytes =
           static_cast<int64_t>(body_.getDataLayout().getTypeAllocSize(stream->getType()));
       emitPrefetch(builder_, getLoadStorePointerOperand(copies[stream]), kElementsAhead * bytes,
                    CacheLevel::First);
     }
+  }
+
+  void emitStep(ArrayRef<AllocaInst *> variables, Copies &copies) {
+    for (const auto [phi, variable] : zip(body_.phis(), variables))
+      copies[&phi] = read(variable);
+    copyCode(codeOf(body_), copies);
     for (const auto [phi, variable] : zip(body_.phis(), variables)) {
       Value *carried = phi.getIncomingValueForBlock(&body_);
       builder_.CreateStore(copies.lookup_or(carried, carried), variable);

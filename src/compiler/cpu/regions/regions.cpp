@@ -99,9 +99,9 @@ private:
       ++region_.keptPerItem;
       return value;
     }
-    Value *value = builder_.CreateLoad(
-        type,
-        builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), input(kStateIn), kept.offset));
+    Value *place =
+        builder_.CreateConstInBoundsGEP1_64(builder_.getInt8Ty(), input(kStateIn), kept.offset);
+    Value *value = builder_.CreateTrunc(builder_.CreateLoad(storedType(type), place), type);
     if (kept.zeroBits == 0)
       return value;
     return builder_.CreateAnd(value,
@@ -153,14 +153,13 @@ private:
   }
 
   void keep(const KeptValue &kept) {
-    Value *value = copies_[kept.value];
+    Type *type = storedType(kept.value->getType());
+    Value *value = builder_.CreateZExt(copies_[kept.value], type);
     if (kept.isUniform) {
       emitStateStore(builder_, value, kept.offset);
       return;
     }
-    Type *type = storedType(value->getType());
-    Value *element = ownElement(type, kept.offset);
-    arrayStores_.emplace_back(builder_.CreateStore(builder_.CreateZExt(value, type), element),
+    arrayStores_.emplace_back(builder_.CreateStore(value, ownElement(type, kept.offset)),
                               kept.offset);
   }
 

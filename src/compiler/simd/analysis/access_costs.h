@@ -8,6 +8,7 @@ struct AccessCosts {
   double load = 0.5;
   double store = 1;
   /// Under a mask that is not constant.
+  double maskedLoad = 0.5;
   double maskedStore = 1;
   /// One step of interleaving two registers.
   double shuffle = 0.4;
