@@ -28,9 +28,9 @@ const Tally kPairedRows("paired-rows");
 constexpr size_t kMostInstructions = 24;
 /// The CPU overlaps shorter rows by itself.
 constexpr uint64_t kLeastJointTrips = 24;
-/// The joint loop prefetches once for this many elements, since a prefetch costs as much as a load.
+/// The joint loop prefetches once for this many steps, in which both rows use a line of doubles.
 constexpr uint64_t kStepsAtOnce = 4;
-constexpr int64_t kElementsAhead = 512;
+constexpr int64_t kElementsAhead = 256;
 constexpr size_t kMostOuterBlocks = 16;
 constexpr unsigned kDeepestCounter = 4;
 
@@ -274,8 +274,7 @@ private:
       emitStep(starts_, current);
       emitStep(resumed_, next);
     }
-    prefetchStreams(current);
-    prefetchStreams(next);
+    prefetchStreams(next, builder_.CreateSub(trips, left));
     Value *steps = ConstantInt::get(left->getType(), kStepsAtOnce);
     Value *fewer = builder_.CreateNUWSub(left, steps);
     left->addIncoming(trips, before);
@@ -283,12 +282,15 @@ private:
     builder_.CreateCondBr(builder_.CreateICmpUGE(fewer, steps), joint, alone_);
   }
 
-  void prefetchStreams(Copies &copies) {
+  /// Runs on from the second row at twice its pace, so that memory is asked for in one rising
+  /// order.
+  void prefetchStreams(Copies &second, Value *stepsDone) {
     for (LoadInst *stream : streams_) {
       const auto bytes =
           static_cast<int64_t>(body_.getDataLayout().getTypeAllocSize(stream->getType()));
-      emitPrefetch(builder_, getLoadStorePointerOperand(copies[stream]), kElementsAhead * bytes,
-                   CacheLevel::First);
+      Value *address = builder_.CreateGEP(stream->getType(),
+                                          getLoadStorePointerOperand(second[stream]), stepsDone);
+      emitPrefetch(builder_, address, kElementsAhead * bytes, CacheLevel::First);
     }
   }
 
