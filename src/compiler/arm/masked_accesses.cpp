@@ -43,11 +43,11 @@ void splitIntoRegisters(IntrinsicInst &call) {
 void unmaskAccesses(Function &function) {
   const auto all = [](const cpu::MaskedAccess &) { return true; };
   cpu::storeWholeVectors(function, all);
-  cpu::unmaskAccesses(function, all);
+  cpu::unmaskAccesses(function, all, std::not_fn(all));
 }
 
 void fitAccessesToSve128(Function &function) {
-  cpu::unmaskAccesses(function, std::not_fn(fillsRegisters));
+  cpu::unmaskAccesses(function, std::not_fn(fillsRegisters), fillsRegisters);
   for (IntrinsicInst *access : cpu::maskedAccessesOf(function, fillsRegisters))
     splitIntoRegisters(*access);
 }

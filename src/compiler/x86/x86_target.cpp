@@ -139,9 +139,12 @@ private:
     cpu::storeWholeVectors(function, [&](const cpu::MaskedAccess &access) {
       return !isNative(access) || costs.maskedStore > 2 * costs.store;
     });
-    cpu::unmaskAccesses(function, [&](const cpu::MaskedAccess &access) {
-      return !isNative(access) || (!access.stores && costs.maskedLoad > 2 * costs.load);
-    });
+    cpu::unmaskAccesses(
+        function,
+        [&](const cpu::MaskedAccess &access) {
+          return !isNative(access) || (!access.stores && costs.maskedLoad > 2 * costs.load);
+        },
+        isNative);
     cpu::widenMasks(function);
     if (has("avx"))
       cpu::useNativeMaskedLoads(function);

@@ -4,12 +4,16 @@
 #include "compiler/support/tally.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace lanewise::cpu {
 namespace {
@@ -18,6 +22,54 @@ const Tally kBlendedStores("blended-stores", "+sse4a,-avx512f");
 
 constexpr uint64_t kSmallestPageBytes = 4096;
 constexpr uint64_t kSpareAlignment = 16;
+
+bool isReachedOnlyWithLaneOn(const MaskedAccess &access, const DominatorTree &dominators) {
+  for (const User *bits : access.mask->users())
+    for (const User *test : bits->users())
+      for (const User *user : test->users()) {
+        CmpPredicate predicate;
+        BasicBlock *ifTrue = nullptr;
+        BasicBlock *ifFalse = nullptr;
+        if (isa<BitCastInst>(bits) &&
+            match(user, m_Br(m_ICmp(predicate, m_Specific(bits), m_Zero()), ifTrue, ifFalse)) &&
+            ICmpInst::isEquality(predicate) &&
+            dominators.dominates(BasicBlockEdge(cast<Instruction>(user)->getParent(),
+                                                predicate == CmpInst::ICMP_NE ? ifTrue : ifFalse),
+                                 access.call.getParent()))
+          return true;
+      }
+  return false;
+}
+
+/// For each access, whether it has a lane on. Those with the same mask share one test, which so
+/// stays out of their loops.
+std::vector<Value *> testLanes(ArrayRef<IntrinsicInst *> accesses) {
+  std::vector<Value *> answers;
+  if (accesses.empty())
+    return answers;
+  Function &function = *accesses.front()->getFunction();
+  const DominatorTree dominators(function);
+  IRBuilder<> builder(function.getContext());
+  DenseMap<Value *, Value *> tests;
+  const auto answerFor = [&](const MaskedAccess &access) -> Value * {
+    if (isa<Constant>(access.mask))
+      return builder.getInt1(!maskIsAllZeroOrUndef(access.mask));
+    if (isReachedOnlyWithLaneOn(access, dominators))
+      return builder.getTrue();
+    Value *&test = tests[access.mask];
+    if (!test) {
+      if (auto *definition = dyn_cast<Instruction>(access.mask))
+        builder.SetInsertPoint(*definition->getInsertionPointAfterDef());
+      else
+        builder.SetInsertPointPastAllocas(&function);
+      test = builder.CreateFreeze(builder.CreateOrReduce(access.mask));
+    }
+    return test;
+  };
+  for (IntrinsicInst *access : accesses)
+    answers.push_back(answerFor({*access}));
+  return answers;
+}
 
 void storeWholeWhenFull(Instruction &store) {
   IRBuilder<> builder(&store);
@@ -41,13 +93,14 @@ bool isInScratch(const Value *address) {
 
 /// With a lane on, the vector lies within the scratch memory and its margins. It may reach into
 /// another array, so it has no alias scopes. Volatile, or LLVM makes a masked store of it again.
-void blendIntoMemory(Instruction &store) {
+void blendIntoMemory(Instruction &store, Value *isAnyOn) {
   kBlendedStores.add();
   IRBuilder<> builder(&store);
   Value *values = store.getOperand(0);
   Value *address = store.getOperand(1);
   Value *mask = builder.CreateFreeze(store.getOperand(2));
-  builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateOrReduce(mask), &store, false));
+  if (!match(isAnyOn, m_One()))
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(isAnyOn, &store, false));
   Value *old = builder.CreateAlignedLoad(values->getType(), address, Align(1), true);
   builder.CreateAlignedStore(builder.CreateSelect(mask, values, old), address, Align(1), true);
   store.eraseFromParent();
@@ -55,17 +108,16 @@ void blendIntoMemory(Instruction &store) {
 
 class Unmasker {
 public:
-  explicit Unmasker(Function &function) : function_(function) {}
+  Unmasker(Function &function, AccessFilter isNative) : function_(function), isNative_(isNative) {}
 
-  void unmask(IntrinsicInst &call) {
+  void unmask(IntrinsicInst &call, Value *isAnyOn) {
     const MaskedAccess access{call};
     IRBuilder<> builder(&call);
-    Value *mask = builder.CreateFreeze(access.mask);
     Value *spare = builder.CreateAddrSpaceCast(spareFor(access.bytes), access.address->getType());
     if (access.stores)
-      storeEachLane(builder, access, mask, spare);
+      storeEachLane(builder, access, spare);
     else
-      call.replaceAllUsesWith(loadWhole(builder, access, mask, spare));
+      call.replaceAllUsesWith(loadWhole(builder, access, isAnyOn, spare));
     call.eraseFromParent();
   }
 
@@ -81,9 +133,10 @@ private:
     return spare;
   }
 
-  static Value *bitsOf(IRBuilderBase &builder, Value *mask, unsigned lanes) {
-    return builder.CreateZExtOrTrunc(builder.CreateBitCast(mask, builder.getIntNTy(lanes)),
-                                     builder.getIntNTy(std::max(lanes, 32U)));
+  static Value *bitsOf(IRBuilderBase &builder, const MaskedAccess &access) {
+    return builder.CreateZExtOrTrunc(
+        builder.CreateBitCast(builder.CreateFreeze(access.mask), builder.getIntNTy(access.lanes)),
+        builder.getIntNTy(std::max(access.lanes, 32U)));
   }
 
   static Value *placeOf(IRBuilderBase &builder, const MaskedAccess &access, Value *bits,
@@ -96,19 +149,32 @@ private:
     return builder.CreateGEP(access.element, start, lane);
   }
 
-  static void storeEachLane(IRBuilderBase &builder, const MaskedAccess &access, Value *mask,
-                            Value *spare) {
-    Value *bits = bitsOf(builder, mask, access.lanes);
+  static void storeEachLane(IRBuilderBase &builder, const MaskedAccess &access, Value *spare) {
+    Value *bits = bitsOf(builder, access);
     for (const unsigned lane : seq(access.lanes))
       builder.CreateAlignedStore(
           builder.CreateExtractElement(access.values, lane),
           placeOf(builder, access, bits, ConstantInt::get(bits->getType(), lane), spare), Align(1));
   }
 
+  void copyLanesOn(IRBuilderBase &builder, const MaskedAccess &access, Value *spare) const {
+    if (isNative_(access)) {
+      builder.CreateAlignedStore(builder.Insert(access.call.clone()), spare, Align(1));
+      return;
+    }
+    Value *bits = bitsOf(builder, access);
+    const auto [body, lane] = SplitBlockAndInsertSimpleForLoop(
+        ConstantInt::get(bits->getType(), access.lanes), builder.GetInsertPoint());
+    builder.SetInsertPoint(body);
+    builder.CreateStore(builder.CreateAlignedLoad(
+                            access.element, placeOf(builder, access, bits, lane, spare), Align(1)),
+                        builder.CreateGEP(access.element, spare, lane));
+  }
+
   /// Gives `usual` unless the vector there straddles two pages, and otherwise the spare place, with
   /// a copy of the lanes that are on.
-  static Value *keepWithinPage(IRBuilderBase &builder, const MaskedAccess &access, Value *mask,
-                               Value *usual, Value *spare) {
+  Value *keepWithinPage(IRBuilderBase &builder, const MaskedAccess &access, Value *usual,
+                        Value *spare) const {
     Value *offset = builder.CreateAnd(builder.CreatePtrToInt(usual, builder.getInt64Ty()),
                                       kSmallestPageBytes - 1);
     BasicBlock *head = builder.GetInsertBlock();
@@ -117,13 +183,7 @@ private:
         &access.call, false, MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
 
     builder.SetInsertPoint(copied);
-    Value *bits = bitsOf(builder, mask, access.lanes);
-    const auto [body, lane] = SplitBlockAndInsertSimpleForLoop(
-        ConstantInt::get(bits->getType(), access.lanes), copied->getIterator());
-    builder.SetInsertPoint(body);
-    builder.CreateStore(builder.CreateAlignedLoad(
-                            access.element, placeOf(builder, access, bits, lane, spare), Align(1)),
-                        builder.CreateGEP(access.element, spare, lane));
+    copyLanesOn(builder, access, spare);
 
     builder.SetInsertPoint(&access.call);
     PHINode *source = builder.CreatePHI(usual->getType(), 2);
@@ -134,18 +194,20 @@ private:
 
   /// A lane that is on shows that its page is there, and scratch memory has margins. The vector may
   /// reach into another array, so it has no alias scopes.
-  static Value *loadWhole(IRBuilderBase &builder, const MaskedAccess &access, Value *mask,
-                          Value *spare) {
-    Value *address = builder.CreateFreeze(access.address);
-    Value *source = builder.CreateSelect(builder.CreateOrReduce(mask), address, spare);
+  Value *loadWhole(IRBuilderBase &builder, const MaskedAccess &access, Value *isAnyOn,
+                   Value *spare) const {
+    Value *source = match(isAnyOn, m_One()) ? access.address
+                                            : builder.CreateSelect(isAnyOn, access.address, spare);
     if (!isInScratch(access.address))
-      source = keepWithinPage(builder, access, mask, source, spare);
+      source = keepWithinPage(builder, access, builder.CreateFreeze(source), spare);
     Value *loaded = builder.CreateAlignedLoad(access.type, source, Align(1));
-    return isa<UndefValue>(access.values) ? loaded
-                                          : builder.CreateSelect(mask, loaded, access.values);
+    return isa<UndefValue>(access.values)
+               ? loaded
+               : builder.CreateSelect(access.mask, loaded, access.values);
   }
 
   Function &function_;
+  AccessFilter isNative_;
   /// By size.
   DenseMap<uint64_t, Value *> spares_;
 };
@@ -164,19 +226,24 @@ std::vector<IntrinsicInst *> maskedAccessesOf(Function &function, AccessFilter f
 }
 
 void storeWholeVectors(Function &function, AccessFilter filter) {
-  for (IntrinsicInst *store : maskedAccessesOf(function, [&](const MaskedAccess &access) {
-         return access.stores && !isa<Constant>(access.mask) && filter(access);
-       }))
-    if (isInScratch(store->getOperand(1)))
-      blendIntoMemory(*store);
-    else
-      storeWholeWhenFull(*store);
+  const auto storesIn = [&](bool scratch) {
+    return maskedAccessesOf(function, [&](const MaskedAccess &access) {
+      return access.stores && !isa<Constant>(access.mask) &&
+             isInScratch(access.address) == scratch && filter(access);
+    });
+  };
+  const std::vector<IntrinsicInst *> blended = storesIn(true);
+  for (const auto [store, isAnyOn] : zip(blended, testLanes(blended)))
+    blendIntoMemory(*store, isAnyOn);
+  for (IntrinsicInst *store : storesIn(false))
+    storeWholeWhenFull(*store);
 }
 
-void unmaskAccesses(Function &function, AccessFilter filter) {
-  Unmasker unmasker(function);
-  for (IntrinsicInst *access : maskedAccessesOf(function, filter))
-    unmasker.unmask(*access);
+void unmaskAccesses(Function &function, AccessFilter filter, AccessFilter isNative) {
+  Unmasker unmasker(function, isNative);
+  const std::vector<IntrinsicInst *> accesses = maskedAccessesOf(function, filter);
+  for (const auto [access, isAnyOn] : zip(accesses, testLanes(accesses)))
+    unmasker.unmask(*access, isAnyOn);
 }
 
 } // namespace lanewise::cpu

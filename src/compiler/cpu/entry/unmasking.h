@@ -29,7 +29,7 @@ std::vector<llvm::IntrinsicInst *> maskedAccessesOf(llvm::Function &function, Ac
 void storeWholeVectors(llvm::Function &function, AccessFilter filter);
 
 /// A load takes the whole vector wherever that cannot fault. A store goes lane by lane, without
-/// branches.
-void unmaskAccesses(llvm::Function &function, AccessFilter filter);
+/// branches. `isNative` tells the accesses that the CPU has an instruction for, however slow.
+void unmaskAccesses(llvm::Function &function, AccessFilter filter, AccessFilter isNative);
 
 } // namespace lanewise::cpu

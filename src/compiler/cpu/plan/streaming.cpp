@@ -151,11 +151,32 @@ bool startsRowsOnLines(const simd::AddressSum &address, const Function &region) 
          });
 }
 
-void prefetch(Instruction &before, Value *address, int64_t distance) {
-  IRBuilder<> builder(&before);
-  // The first level has too few ways and miss buffers for many streams.
-  emitPrefetch(builder, address, distance, CacheLevel::Second);
-}
+/// Where a vector is shorter than a line, the parts of a tile share their prefetches.
+class Prefetcher {
+public:
+  explicit Prefetcher(bool smallObjects) : smallObjects_(smallObjects) {}
+
+  void prefetch(Instruction &before, Value *address, int64_t distance) {
+    simd::AddressSum target = simd::decomposeAddress(address, smallObjects_);
+    target.constant += distance;
+    if (std::exchange(block_, before.getParent()) != before.getParent())
+      fetched_.clear();
+    if (any_of(fetched_, [&](const simd::AddressSum &line) {
+          return line.hasSameTerms(target) && line.constant <= target.constant &&
+                 target.constant < line.constant + kLineBytes;
+        }))
+      return;
+    fetched_.push_back(std::move(target));
+    IRBuilder<> builder(&before);
+    // The first level has too few ways and miss buffers for many streams.
+    emitPrefetch(builder, address, distance, CacheLevel::Second);
+  }
+
+private:
+  bool smallObjects_;
+  const BasicBlock *block_ = nullptr;
+  std::vector<simd::AddressSum> fetched_;
+};
 
 void bypassCache(Instruction &store, Value *address, uint64_t bytes) {
   IRBuilder<> builder(&store);
@@ -257,6 +278,7 @@ Function *markStreams(Function &region, const simd::ShapeAnalysis &shapes, const
 
 StreamHints lowerStreams(Function &entry, const VariantKey &key, const CpuTarget &target) {
   StreamHints hints;
+  Prefetcher prefetcher(key.smallBuffers);
   const auto isHinted = [](const Instruction &access) {
     return access.hasMetadata(simd::kAccessHint);
   };
@@ -278,7 +300,7 @@ StreamHints lowerStreams(Function &entry, const VariantKey &key, const CpuTarget
       continue;
     // After bypassCache(), this is the store of a partial line, which may straddle two.
     for (uint64_t line = 0; line < bytes + hint.bypasses; line += kLineBytes)
-      prefetch(*access, address, hint.distance + static_cast<int64_t>(line));
+      prefetcher.prefetch(*access, address, hint.distance + static_cast<int64_t>(line));
   }
   for (BasicBlock &block : entry)
     if (hints.bypassesCache && isa<ReturnInst>(block.getTerminator())) {
