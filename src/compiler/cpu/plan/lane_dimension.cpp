@@ -103,7 +103,10 @@ unsigned chooseLocalDimension(Function &kernel, const KernelManifest &manifest,
                                                chooseGeometry(manifest, key, needs));
     runLlvmPasses(*item.function, "sroa<modify-cfg>,infer-generic-pointers", &target.machine());
     splitVectors(*item.function);
-    runLlvmPasses(*item.function, "early-cse,instcombine<no-verify-fixpoint>", &target.machine());
+    // An access counts where it will be, so not in a loop in which it stays the same.
+    runLlvmPasses(*item.function,
+                  "early-cse,instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm)",
+                  &target.machine());
     simd::normaliseControlFlow(*item.function);
     const AccessCycles cycles = accessCyclesOf(item, key.smallBuffers, target);
     item.function->eraseFromParent();
