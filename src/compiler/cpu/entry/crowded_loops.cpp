@@ -3,7 +3,7 @@
 #include "compiler/support/tally.h"
 
 #include <llvm/IR/CFG.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 using namespace llvm;
@@ -30,10 +30,17 @@ bool isVectorWork(const Instruction *step) {
   return step->getType()->isVectorTy() && !isa<PHINode, InsertElementInst>(step);
 }
 
+bool isPrefetch(const Instruction &step) {
+  const auto *call = dyn_cast<IntrinsicInst>(&step);
+  return call && call->getIntrinsicID() == Intrinsic::prefetch;
+}
+
 bool isReadOnlyLoop(BasicBlock &block) {
   return is_contained(successors(&block), &block) && block.hasNPredecessors(2) &&
          succ_size(&block) == 2 && block.size() <= kMostInstructions &&
-         none_of(block, [](const Instruction &step) { return step.mayHaveSideEffects(); });
+         none_of(block, [](const Instruction &step) {
+           return step.mayHaveSideEffects() && !isPrefetch(step);
+         });
 }
 
 class CrowdedLoop {
@@ -104,6 +111,9 @@ private:
     Pass control;
     include(control, *loop_.getTerminator());
     std::vector<Pass> passes{control};
+    // The first pass fetches for all.
+    for (const Instruction &prefetch : make_filter_range(loop_, isPrefetch))
+      include(passes.front(), prefetch);
     for (Instruction &result : loop_) {
       if (all_of(result.users(),
                  [&](const User *user) { return cast<Instruction>(user)->getParent() == &loop_; }))
