@@ -60,6 +60,16 @@ double secondsOfCycle() {
   return secondsOf([&](float *) { asm volatile("imul %0, %0" : "+r"(value)); }) / 3;
 }
 
+Floats loadMasked(const float *from, Ints mask) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_loadu_ps(_mm512_movepi32_mask(reinterpret_cast<__m512i>(mask)), from);
+#elif defined(__AVX__)
+  return _mm256_maskload_ps(from, reinterpret_cast<__m256i>(mask));
+#else
+  return mask != 0 ? *reinterpret_cast<const Floats *>(from) : Floats{};
+#endif
+}
+
 void storeMasked(float *to, Floats values, Ints mask) {
 #if defined(__AVX512F__)
   _mm512_mask_storeu_ps(to, _mm512_movepi32_mask(reinterpret_cast<__m512i>(mask)), values);
@@ -123,6 +133,7 @@ void scatter(Floats values, Ints indices) {
 
 bool hasFeature(std::string_view name) {
   return (name == "sse4a" && __builtin_cpu_supports("sse4a")) ||
+         (name == "clwb" && __builtin_cpu_supports("clwb")) ||
          (name == "avx512f" && __builtin_cpu_supports("avx512f")) ||
          (name == "avx2" && __builtin_cpu_supports("avx2")) ||
          (name == "avx" && __builtin_cpu_supports("avx"));
@@ -145,6 +156,7 @@ int main() {
   std::printf("%-22s%8s%10s\n", "cycles", "table", "measured");
   report("load", table.load, 1, [](float *at) { unknown(*reinterpret_cast<Floats *>(at)); });
   report("store", table.store, 1, [=](float *at) { *reinterpret_cast<Floats *>(at) = values; });
+  report("masked load", table.maskedLoad, 1, [=](float *at) { unknown(loadMasked(at, mask)); });
   report("masked store", table.maskedStore, 1, [=](float *at) { storeMasked(at, values, mask); });
   report("shuffle", table.shuffle, 1,
          [=](float *) { unknown(interleave(unknown(values), values)); });

@@ -76,7 +76,8 @@ def cpus() -> list[str]:
     """This machine's CPU, and the older ones whose code it can run."""
     if os.uname().machine == "aarch64":
         return ["", "", "cortex-a53", *["neoverse-n1"] * has_feature("asimddp")]
-    return ["", "", "x86-64", *["haswell"] * has_feature("avx2")]
+    newer = ["haswell", *["znver1"] * has_feature("sse4a")]
+    return ["", "", "x86-64", *newer * has_feature("avx2")]
 
 
 def oracle_rows(rng: random.Random, options: argparse.Namespace) -> list[Row]:

@@ -40,6 +40,7 @@ def test_a_cpu_that_cannot_be_used_is_named_and_ignored(host, name, reason):
         ("nehalem", 4),
         ("haswell", 8),
         ("znver4", 16),
+        ("x86-64-v4", 16),
         ("neoverse-n1", 8),
         ("a64fx", 16),
         ("a64fx+nosve", 8),

@@ -69,12 +69,14 @@ public:
   using CpuTarget::CpuTarget;
 
   CpuInfo describe(StringRef host) const override {
-    CpuInfo cpu{.lanes = 4, .missingFeature = host.empty() ? "" : "x86-64"};
+    CpuInfo cpu{.lanes = costs_.access.registerBits / 32,
+                .missingFeature = host.empty() ? "" : "x86-64"};
+    // AVX's wide registers hold no integers.
+    if (!has("avx2"))
+      cpu.lanes = 4;
     for (StringRef feature : split(machine().getTargetFeatureString(), ',')) {
       if (!feature.consume_front("+"))
         continue;
-      if (feature == "avx2" || feature == "avx512f")
-        cpu.lanes = std::max(cpu.lanes, feature == "avx2" ? 8U : 16U);
       if (cpu.missingFeature.empty() && affectsCode(feature) && !hostFeatures().lookup(feature))
         cpu.missingFeature = feature;
     }

@@ -19,6 +19,7 @@ namespace {
 
 cl::list<uint32_t> localSize("local-size", cl::desc("The known local size"), cl::CommaSeparated);
 cl::list<uint32_t> globalSize("global-size", cl::desc("The known global size"), cl::CommaSeparated);
+cl::opt<std::string> cpuName("cpu", cl::desc("As LANEWISE_CPU"), cl::init("x86-64-v4"));
 cl::opt<bool> tuned("tuned", cl::desc("Compile with full effort"));
 cl::opt<bool> huge("huge", cl::desc("The launch outgrows the caches"));
 cl::opt<uint32_t> plan("plan", cl::desc("As LANEWISE_PLAN"));
@@ -35,7 +36,7 @@ std::optional<GroupSize> sizeFrom(const cl::list<uint32_t> &option) {
 }
 
 VariantKey keyFromOptions() {
-  VariantKey key = typicalKey({}, 16);
+  VariantKey key = typicalKey({}, 1);
   key.effort = tuned ? Effort::Tuned : Effort::Quick;
   key.localSize = sizeFrom(localSize);
   key.globalSize = sizeFrom(globalSize);
@@ -45,7 +46,7 @@ VariantKey keyFromOptions() {
 }
 
 Error lowerFirstKernel(Module &module) {
-  const VariantKey key = keyFromOptions();
+  VariantKey key = keyFromOptions();
   Expected<ProgramManifest> manifest =
       buildManifest(module, "cpu", {kMaxGroupItems, kMaxGroupItems});
   if (!manifest)
@@ -54,9 +55,10 @@ Error lowerFirstKernel(Module &module) {
       find_if(manifest->kernels, [](const KernelManifest &entry) { return entry.isKernel; });
   if (kernel == manifest->kernels.end())
     return failure("the module has no kernel");
-  Expected<const CpuTarget &> target = cpuTarget("x86-64-v4", key.effort);
+  Expected<const CpuTarget &> target = cpuTarget(cpuName, key.effort);
   if (!target)
     return target.takeError();
+  key.lanes = target->describe("").lanes;
 
   Function &function = *module.getFunction(kernel->name);
   lowerWorkItemFunctions(module);
@@ -69,7 +71,7 @@ Error lowerFirstKernel(Module &module) {
   return lowerKernel(function, *kernel, key, *target, print).takeError();
 }
 
-const RegisteredPass lower("lower-kernel", "Runs the CPU pipeline for AVX-512", lowerFirstKernel);
+const RegisteredPass lower("lower-kernel", "Runs the CPU pipeline", lowerFirstKernel);
 
 } // namespace
 } // namespace lanewise
