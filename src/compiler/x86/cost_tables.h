@@ -23,13 +23,8 @@ inline constexpr CpuCosts kEarlyAmdAvx2{16,
                                          .scatter = 2}};
 inline constexpr CpuCosts kAvx{
     16, {.registerBits = 256, .maskedStore = 2, .permute = 3, .gather = 1.6, .scatter = 2}};
-inline constexpr CpuCosts kSse{16,
-                               {.registerBits = 128,
-
-                                .maskedStore = 6,
-                                .permute = 1.5,
-                                .gather = 1.6,
-                                .scatter = 2}};
+inline constexpr CpuCosts kSse{
+    16, {.registerBits = 128, .maskedStore = 6, .permute = 1.5, .gather = 1.6, .scatter = 2}};
 
 /// `has` answers for a feature as LLVM names it.
 const CpuCosts &x86CostsFor(auto has) {

@@ -71,7 +71,7 @@ public:
   CpuInfo describe(StringRef host) const override {
     CpuInfo cpu{.lanes = costs_.access.registerBits / 32,
                 .missingFeature = host.empty() ? "" : "x86-64"};
-    // AVX's wide registers hold no integers.
+    // Before AVX2, wide registers do no arithmetic on integers.
     if (!has("avx2"))
       cpu.lanes = 4;
     for (StringRef feature : split(machine().getTargetFeatureString(), ',')) {
