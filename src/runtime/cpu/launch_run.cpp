@@ -5,6 +5,7 @@
 #include "runtime/cpu/launch_profile.h"
 #include "runtime/cpu/run_groups.h"
 #include "runtime/cpu/waiting_groups.h"
+#include "runtime/host/machine.h"
 #include "runtime/host/profile.h"
 #include "runtime/host/settings.h"
 
@@ -45,6 +46,7 @@ private:
   void regroupFor(const Variant &variant, const Estimate &expected);
   bool canSwitch(const Variant &from, const Variant &to) const;
   uint64_t endOfPhase(uint64_t first, const Variant &variant, const Estimate &rest) const;
+  SeatRange seatsFor(uint64_t first, uint64_t end, const Estimate &rest) const;
   void placeLocalArguments(KernelCall &call, std::byte *block) const;
   Nanoseconds runRange(const Variant &variant, uint64_t first, uint64_t end,
                        const Estimate &expected) const;
@@ -92,6 +94,19 @@ uint64_t Run::endOfPhase(uint64_t first, const Variant &variant, const Estimate 
   return 2 * size > left ? groups : first + size;
 }
 
+/// A short range leaves a core to a build, since a thread that had to share its core would keep all
+/// others waiting at the end. A long one could outlast the build.
+SeatRange Run::seatsFor(uint64_t first, uint64_t end, const Estimate &rest) const {
+  SeatRange seats = plan_.seats;
+  if (seats.count == 1 || !rest.time || !VariantStore::isBuildingInBackground())
+    return seats;
+  static const uint32_t cores = usableCores();
+  const Nanoseconds time = scaled(*rest.time, end - first, volume(context_.groupCount) - first);
+  if (seats.end() >= cores && time < 2 * kPhaseTime * seats.count)
+    --seats.count;
+  return seats;
+}
+
 /// They follow the variant's own scratch memory.
 void Run::placeLocalArguments(KernelCall &call, std::byte *block) const {
   call.arguments = std::memcpy(block, plan_.block.data(), plan_.block.size());
@@ -123,8 +138,9 @@ Nanoseconds Run::runRange(const Variant &variant, uint64_t first, uint64_t end,
   }
   if (kernel_.usesGridBarrier)
     return runGroupsTogether(call, end);
-  return variant.info.mayWait ? runGroupsInOrder(call, end, plan_.seats)
-                              : runGroups(call, first, end, plan_.seats, expected);
+  return variant.info.mayWait
+             ? runGroupsInOrder(call, end, plan_.seats)
+             : runGroups(call, first, end, seatsFor(first, end, expected), expected);
 }
 
 void Run::run() {
