@@ -19,6 +19,8 @@ namespace {
 constexpr Nanoseconds kPhaseTime = 10 * kMillisecond;
 /// A kernel's first launch is timed on this small a part of it.
 constexpr uint64_t kFirstPhaseShare = 32;
+/// About the least time for which the system lets one thread keep a contested core.
+constexpr Nanoseconds kTimeSlice = kMillisecond;
 
 uint64_t scaled(uint64_t amount, uint64_t share, uint64_t whole) {
   return static_cast<uint64_t>(static_cast<double>(amount) * static_cast<double>(share) /
@@ -46,7 +48,7 @@ private:
   void regroupFor(const Variant &variant, const Estimate &expected);
   bool canSwitch(const Variant &from, const Variant &to) const;
   uint64_t endOfPhase(uint64_t first, const Variant &variant, const Estimate &rest) const;
-  SeatRange seatsFor(uint64_t first, uint64_t end, const Estimate &rest) const;
+  SeatRange seatsFor(const Estimate &expected) const;
   void placeLocalArguments(KernelCall &call, std::byte *block) const;
   Nanoseconds runRange(const Variant &variant, uint64_t first, uint64_t end,
                        const Estimate &expected) const;
@@ -94,15 +96,15 @@ uint64_t Run::endOfPhase(uint64_t first, const Variant &variant, const Estimate 
   return 2 * size > left ? groups : first + size;
 }
 
-/// A short range leaves a core to a build, since a thread that had to share its core would keep all
-/// others waiting at the end. A long one could outlast the build.
-SeatRange Run::seatsFor(uint64_t first, uint64_t end, const Estimate &rest) const {
+/// A short launch leaves a core to a build, since a thread that had to share its core would keep
+/// the others waiting for a whole time slice. In a long one, they take over its work meanwhile.
+SeatRange Run::seatsFor(const Estimate &expected) const {
   SeatRange seats = plan_.seats;
-  if (seats.count == 1 || !rest.time || !VariantStore::isBuildingInBackground())
+  if (seats.count == 1 || !expected.time || *expected.time >= kTimeSlice * seats.count ||
+      !VariantStore::isBuildingInBackground())
     return seats;
   static const uint32_t cores = usableCores();
-  const Nanoseconds time = scaled(*rest.time, end - first, volume(context_.groupCount) - first);
-  if (seats.end() >= cores && time < 2 * kPhaseTime * seats.count)
+  if (seats.end() >= cores)
     --seats.count;
   return seats;
 }
@@ -138,9 +140,8 @@ Nanoseconds Run::runRange(const Variant &variant, uint64_t first, uint64_t end,
   }
   if (kernel_.usesGridBarrier)
     return runGroupsTogether(call, end);
-  return variant.info.mayWait
-             ? runGroupsInOrder(call, end, plan_.seats)
-             : runGroups(call, first, end, seatsFor(first, end, expected), expected);
+  return variant.info.mayWait ? runGroupsInOrder(call, end, plan_.seats)
+                              : runGroups(call, first, end, seatsFor(expected), expected);
 }
 
 void Run::run() {
